@@ -1,0 +1,1 @@
+//! Running cipherlab's benchmark plans: providers, workloads and timing.

@@ -1,0 +1,1 @@
+//! Fast symmetric ciphers and their modes, chosen by name at run time.

@@ -1,0 +1,1 @@
+//! Progress, cancellation, text and units for cipherlab's crates.

@@ -1,0 +1,1 @@
+//! cipherlab's sealed format, other programs' recipes and safe output.

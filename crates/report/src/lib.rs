@@ -1,0 +1,1 @@
+//! cipherlab's results as tables, charts and pages.

@@ -1,0 +1,1 @@
+//! cipherlab's plans, results, statistics and claims as data.

@@ -1,0 +1,1 @@
+//! Sending and receiving cipherlab's sealed streams over TCP.
