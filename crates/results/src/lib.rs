@@ -1,1 +1,30 @@
-//! cipherlab's plans, results, statistics and claims as data.
+//! cipherlab's plans, results and statistics as data. Internal to the `cipherlab` binary.
+//!
+//! A [`Plan`] says what to measure. Running it gives [`Results`]: [`Row`]s of raw [`Sample`]s.
+//! Everything else here is a view computed from those samples, so that the terminal, the report and
+//! the web page always agree: [`Row::throughput`], [`Ratio`], [`rank`], [`Answer`], [`Filter`].
+
+mod answer;
+mod filter;
+mod machine;
+mod names;
+mod plan;
+mod ranking;
+mod results;
+mod row;
+pub mod stats;
+mod storage;
+
+pub use answer::{Answer, Pick};
+pub use filter::Filter;
+pub use machine::Machine;
+pub use names::{Content, Operation, Scheme, Status, UnknownName, Workload};
+pub use plan::{Plan, Selection, Settings};
+pub use ranking::{Contest, Difference, Ranked, Ratio, TIE_MARGIN, contests, rank};
+pub use results::{Gap, GapKind, Provider, Reference, Results, Run, Warning};
+pub use row::{Latency, Measured, Row, Sample, Security, Task, Usage};
+pub use stats::Estimate;
+pub use storage::{FORMAT_VERSION, ReadError};
+
+/// The provider name of our own ciphers.
+pub const OURS: &str = "cipherlab";
