@@ -1,1 +1,46 @@
-fn main() {}
+//! The `cipherlab` command: parses the call, runs it, and turns the outcome into an exit status.
+
+mod commands;
+mod exit;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const EXAMPLES: &str = "\
+Examples:
+  cipherlab bench                 Rank the ciphers and libraries on this machine
+  cipherlab encrypt notes.txt     Encrypt a file with a password
+  cipherlab study                 List the published studies that can be rerun
+  cipherlab help bench            Show a command's options and examples
+
+The exit status is 0 for success, 1 for a failed operation or check, and 2 for a wrong call.";
+
+/// Fast symmetric ciphers, honest benchmarks of them, and file encryption and transfer
+#[derive(Parser)]
+#[command(name = "cipherlab", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    exit::status(Cli::parse().command.run())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+
+    #[test]
+    fn every_command_is_well_formed_and_has_examples() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands_mut().filter(|c| !c.is_hide_set()) {
+            let help = command.render_long_help().to_string();
+            assert!(help.contains("Examples:"), "{} has no examples", command.get_name());
+        }
+    }
+}

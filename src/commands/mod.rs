@@ -1,0 +1,66 @@
+//! The commands. Each is a module with a clap `Args` and a `run(Args)`, and one line in the list below.
+
+// Benchmarks
+
+// Reports
+
+// Studies
+
+// Sealed files
+
+// Other programs' files
+
+// Transfer
+
+// The web page
+
+// Ciphers
+
+// Child processes
+
+// Shell integration
+mod completions;
+mod man;
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        #[allow(clippy::large_enum_variant, reason = "only one is ever made")]
+        pub enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self) -> anyhow::Result<()> {
+                match self {
+                    $(Self::$variant(args) => $module::run(args),)*
+                }
+            }
+        }
+    };
+}
+
+// In the order of `--help`.
+commands! {
+    // Benchmarks
+
+    // Reports
+
+    // Studies
+
+    // Sealed files
+
+    // Other programs' files
+
+    // Transfer
+
+    // The web page
+
+    // Ciphers
+
+    // Child processes
+
+    // Shell integration
+    Completions => completions,
+    Man => man,
+}

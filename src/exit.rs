@@ -1,0 +1,57 @@
+//! Exit statuses: 0 for success, 1 for a failed operation or check, 2 for a wrong call.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use crate::terminal;
+
+pub const FAILED: u8 = 1;
+const WRONG_CALL: u8 = 2;
+
+/// A mistake in how the command was called, as opposed to a failure of the work.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongCall(String);
+
+/// An error that exits with status 2, whatever context is added to it later.
+pub fn wrong_call(cause: impl Display) -> anyhow::Error {
+    WrongCall(cause.to_string()).into()
+}
+
+/// Reports a command's error, if any, and picks the exit status.
+pub fn status(outcome: anyhow::Result<()>) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has all that it wants, as in `cipherlab decrypt -o - | head`.
+        Err(_) if terminal::reader_left() => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::error(describe(&error));
+            ExitCode::from(if error.is::<WrongCall>() { WRONG_CALL } else { FAILED })
+        }
+    }
+}
+
+/// Joins an error's causes, leaving out those that an outer message already quotes.
+fn describe(error: &anyhow::Error) -> String {
+    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |text, cause| {
+        if text.contains(&cause) { text } else { format!("{text}: {cause}") }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::anyhow;
+
+    use super::*;
+
+    #[test]
+    fn a_wrong_call_survives_added_context() {
+        assert!(wrong_call("no such cipher").context("reading the plan").is::<WrongCall>());
+    }
+
+    #[test]
+    fn each_cause_is_told_once() {
+        let error = anyhow!("disk full").context("cannot write: disk full").context("saving");
+        assert_eq!(describe(&error), "saving: cannot write: disk full");
+    }
+}

@@ -1,0 +1,11 @@
+//! Everything that touches the terminal: results on standard output, the rest on standard error.
+//!
+//! Commands print through this module, because `println!` panics when its pipe is closed.
+
+mod interrupt;
+mod output;
+mod progress;
+pub mod table;
+
+pub use output::{Format, Stdout, error, note, print, print_json, reader_left, warn};
+pub use progress::ProgressBar;

@@ -1,0 +1,89 @@
+//! The progress bar on standard error, which draws nothing unless that is a terminal.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use cipherlab_common::text::printable;
+use cipherlab_common::{Progress, Unit};
+use indicatif::ProgressStyle;
+
+use super::interrupt;
+
+/// There is one terminal and so one bar, which every message must step around.
+static BAR: Mutex<Option<indicatif::ProgressBar>> = Mutex::new(None);
+
+/// The terminal's [`Progress`]. Dropping it removes the bar.
+pub struct ProgressBar(());
+
+impl ProgressBar {
+    /// Also turns Ctrl-C and SIGTERM into cancellation, for the rest of the process.
+    pub fn start() -> Self {
+        interrupt::listen();
+        Self(())
+    }
+}
+
+impl Progress for ProgressBar {
+    fn begin(&self, task: &str, total: Option<u64>, unit: Unit) {
+        clear();
+        let bar = total.map_or_else(indicatif::ProgressBar::no_length, indicatif::ProgressBar::new);
+        if !bar.is_hidden() {
+            let bar = bar.with_style(style(total.is_some(), unit)).with_message(printable(task));
+            // Slow enough not to disturb a measurement.
+            bar.enable_steady_tick(Duration::from_millis(250));
+            *current() = Some(bar);
+        }
+    }
+
+    fn advance(&self, amount: u64) {
+        if let Some(bar) = &*current() {
+            bar.inc(amount);
+        }
+    }
+
+    fn notice(&self, message: &str) {
+        super::warn(printable(message));
+    }
+
+    fn is_cancelled(&self) -> bool {
+        interrupt::is_requested()
+    }
+}
+
+impl Drop for ProgressBar {
+    fn drop(&mut self) {
+        clear();
+    }
+}
+
+fn style(has_total: bool, unit: Unit) -> ProgressStyle {
+    let template = match (has_total, unit) {
+        (true, Unit::Bytes) => {
+            "[{bar:24}] {percent:>3}% {decimal_bytes_per_sec}, {eta} left  {wide_msg}"
+        }
+        (true, Unit::Steps) => "[{bar:24}] {percent:>3}% {eta} left  {wide_msg}",
+        (false, Unit::Bytes) => "{spinner} {decimal_bytes} at {decimal_bytes_per_sec}  {wide_msg}",
+        (false, Unit::Steps) => "{spinner} {elapsed}  {wide_msg}",
+    };
+    let style = ProgressStyle::with_template(template).expect("the templates above are valid");
+    style.progress_chars("=> ").tick_chars("|/-\\ ")
+}
+
+fn current() -> MutexGuard<'static, Option<indicatif::ProgressBar>> {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn clear() {
+    if let Some(bar) = current().take() {
+        bar.finish_and_clear();
+    }
+}
+
+/// Runs `write` with the bar out of the way.
+pub(super) fn suspend<T>(write: impl FnOnce() -> T) -> T {
+    let bar = current().clone();
+    match bar {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}

@@ -1,0 +1,24 @@
+//! The `cipherlab` command, run as a user runs it. One binary with a module for each area links fastest.
+
+mod support;
+
+// Benchmarks
+
+// Reports
+
+// Studies
+
+// Sealed files
+
+// Other programs' files
+
+// Transfer
+
+// The web page
+
+// Ciphers
+
+// Child processes
+
+// Help and shell integration
+mod shell;
