@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use cipherlab_common::units::{format_rate, format_size};
+
 use crate::{Difference, Operation, Ranked, Ratio, Results, Row, Status, Workload, rank};
 
 /// The conclusion of one run.
@@ -78,7 +80,8 @@ fn pick<'a>(ranked: &[Ranked<'a>]) -> Pick<'a> {
     let kind = if task.is_authenticated() { "authenticated cipher" } else { "sound cipher" };
     let verb = if task.direction == Operation::Decrypt { "decrypts" } else { "encrypts" };
     let standing = if ranked.len() == 1 { "only" } else { "fastest" };
-    let mut reason = format!("The {standing} {kind} measured: it {verb} {:.0} MB/s", speed.value);
+    let mut reason =
+        format!("The {standing} {kind} measured: it {verb} {}", format_rate(speed.value * 1e6));
     let other_library =
         ranked.iter().find(|other| other.row.task == *task && other.row.provider != row.provider);
     if let Some(other) = other_library {
@@ -89,7 +92,7 @@ fn pick<'a>(ranked: &[Ranked<'a>]) -> Pick<'a> {
         reason += &format!(", {}", against(row, other.row, &other.row.task.algorithm()));
     }
     Pick {
-        purpose: format!("For {}-byte {things}", task.bytes),
+        purpose: format!("For {} {things}", format_size(task.bytes)),
         choice: format!("{} from {}", task.algorithm(), row.contender()),
         reason: reason + ".",
         row,

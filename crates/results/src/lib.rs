@@ -5,17 +5,22 @@
 //! the web page always agree: [`Row::throughput`], [`Ratio`], [`rank`], [`Answer`], [`Filter`].
 
 mod answer;
+mod comparison;
 mod filter;
 mod machine;
 mod names;
+mod noise;
 mod plan;
 mod ranking;
 mod results;
 mod row;
+mod spreadsheet;
 pub mod stats;
 mod storage;
+mod sweep;
 
 pub use answer::{Answer, Pick};
+pub use comparison::{Change, Comparison};
 pub use filter::Filter;
 pub use machine::Machine;
 pub use names::{Content, Operation, Scheme, Status, UnknownName, Workload};
@@ -24,7 +29,8 @@ pub use ranking::{Contest, Difference, Ranked, Ratio, TIE_MARGIN, contests, rank
 pub use results::{Gap, GapKind, Provider, Reference, Results, Run, Warning};
 pub use row::{Latency, Measured, Row, Sample, Security, Task, Usage};
 pub use stats::Estimate;
-pub use storage::{FORMAT_VERSION, ReadError};
+pub use storage::{FORMAT_VERSION, LoadError, ReadError};
+pub use sweep::{Scaling, Sweep};
 
 /// The provider name of our own ciphers.
 pub const OURS: &str = "cipherlab";

@@ -33,6 +33,8 @@ pub struct Run {
     /// False while it is going on, and if it was interrupted.
     pub complete: bool,
     pub cipherlab_version: String,
+    /// The backend that our ciphers get on this machine unless another is forced.
+    pub backend: String,
     pub providers: Vec<Provider>,
     /// The measured clock rate, from which cycles are estimated where there is no counter.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use cipherlab_common::units::format_size;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +61,7 @@ impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.algorithm(), self.direction)?;
         if self.bytes > 0 {
-            write!(f, ", {} B", self.bytes)?;
+            write!(f, ", {}", format_size(self.bytes))?;
         }
         if self.threads > 1 {
             write!(f, ", {} threads", self.threads)?;
@@ -240,7 +241,8 @@ impl Row {
         let busy_seconds = match self.task.workload {
             Workload::File | Workload::Transfer => self.cpu_seconds_per_call()?,
             _ => {
-                self.seconds_per_call().value * f64::from(self.task.threads.min(run.machine.cores))
+                self.seconds_per_call().value
+                    * f64::from(self.task.threads.min(run.machine.cores.max(1)))
             }
         };
         Some(Measured { value: busy_seconds * run.clock_hz?, estimated: true })

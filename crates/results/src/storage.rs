@@ -1,5 +1,8 @@
 //! Results as JSON. A file is checked as it is read, so that views can rely on what it holds.
 
+use std::path::Path;
+
+use cipherlab_common::text;
 use serde::Deserialize;
 
 use crate::{Results, Row, Sample};
@@ -30,7 +33,27 @@ pub enum ReadError {
     Damaged(String),
 }
 
+/// Why a file gave no results. Each message names the file.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    File(#[from] text::ReadError),
+    #[error("cannot use {path}: {cause}")]
+    Content { path: String, cause: ReadError },
+}
+
 impl Results {
+    /// The largest results file that is read.
+    pub const MAX_BYTES: u64 = 512 << 20;
+
+    /// Reads a results file, or the `results.json` in a folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let file = if path.is_dir() { &path.join("results.json") } else { path };
+        Self::from_json(&text::read(file, Self::MAX_BYTES)?)
+            .map_err(|cause| LoadError::Content { path: text::printable_path(file), cause })
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("results hold only strings, numbers and lists") + "\n"
     }

@@ -1,0 +1,81 @@
+//! Signs that a run's machine was too busy or unsteady to trust, each with its remedy.
+
+use crate::{Row, Sample, Warning, Workload, stats};
+
+/// Fewer samples than this cannot give a 95% interval without assuming a distribution.
+const ENOUGH_SAMPLES: usize = 6;
+/// A sample counts as disturbed when it takes this many times its row's median.
+const DISTURBED: f64 = 1.2;
+const MOST_DISTURBED: f64 = 0.1;
+const WIDEST_INTERVAL: f64 = 0.05;
+const MOST_DRIFT: f64 = 0.05;
+const LEAST_LOAD: f64 = 0.9;
+
+impl Warning {
+    /// What is wrong with the samples of one run.
+    pub fn about(rows: &[Row]) -> Vec<Self> {
+        [few_samples(rows), crowded(rows).or_else(|| noisy(rows)), drifting(rows)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    pub fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { problem: problem.into(), remedy: remedy.into() }
+    }
+}
+
+fn few_samples(rows: &[Row]) -> Option<Warning> {
+    let count = rows.iter().filter(|row| row.samples.len() < ENOUGH_SAMPLES).count();
+    let problem = format!(
+        "{count} of {} rows have under {ENOUGH_SAMPLES} samples, so their intervals are rough",
+        rows.len()
+    );
+    (count > 0)
+        .then(|| Warning::new(problem, "give more --time or --rounds, or choose fewer cases"))
+}
+
+/// A single thread that never waits should have had a core to itself.
+fn crowded(rows: &[Row]) -> Option<Warning> {
+    let never_waits = |row: &&Row| row.task.workload == Workload::Memory && row.task.threads == 1;
+    let load = stats::median(rows.iter().filter(never_waits).filter_map(Row::cpu_load));
+    let problem =
+        format!("the machine is busy: the benchmark got only {:.0}% of a core", load * 100.0);
+    (load < LEAST_LOAD).then(|| Warning::new(problem, "stop other programs and run it again"))
+}
+
+fn noisy(rows: &[Row]) -> Option<Warning> {
+    let rows = || rows.iter().filter(|row| row.samples.len() >= ENOUGH_SAMPLES);
+    let slowness: Vec<f64> = rows().flat_map(|row| relative_times(&row.samples)).collect();
+    let disturbed =
+        slowness.iter().filter(|&&time| time > DISTURBED).count() as f64 / slowness.len() as f64;
+    let width = stats::median(rows().map(|row| row.seconds_per_call().relative_error()));
+    let problem = format!(
+        "the machine is noisy: {:.0}% of samples ran over 20% slow, and a typical interval is ±{:.0}%",
+        disturbed * 100.0,
+        width * 100.0
+    );
+    let remedy = "stop other programs, or give more --time";
+    (disturbed > MOST_DISTURBED || width > WIDEST_INTERVAL).then(|| Warning::new(problem, remedy))
+}
+
+/// Compares the first third of every row's samples with the last.
+fn drifting(rows: &[Row]) -> Option<Warning> {
+    let time = |samples: &[Sample]| stats::median(samples.iter().map(Sample::seconds_per_call));
+    let changes = rows.iter().filter(|row| row.samples.len() >= 2 * ENOUGH_SAMPLES).map(|row| {
+        let third = row.samples.len() / 3;
+        time(&row.samples[..third]) / time(&row.samples[row.samples.len() - third..])
+    });
+    let change = stats::median(changes) - 1.0;
+    let trend = if change < 0.0 { "slower" } else { "faster" };
+    let problem =
+        format!("the machine drifted: it ended the run {:.0}% {trend}", change.abs() * 100.0);
+    let remedy =
+        "trust the ratios more than the speeds, or let it cool on mains power and run again";
+    (change.abs() > MOST_DRIFT).then(|| Warning::new(problem, remedy))
+}
+
+fn relative_times(samples: &[Sample]) -> impl Iterator<Item = f64> {
+    let typical = stats::median(samples.iter().map(Sample::seconds_per_call));
+    samples.iter().map(move |sample| sample.seconds_per_call() / typical)
+}

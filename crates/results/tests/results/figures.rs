@@ -1,0 +1,92 @@
+use cipherlab_results::{
+    Difference, Filter, Measured, Ratio, Row, Run, Scaling, Sweep, Warning, rank,
+};
+
+use crate::{assert_near, results, row, samples, task};
+
+fn timed(speeds: impl IntoIterator<Item = f64>) -> Row {
+    Row::new(task("des", "ctr"), "cipherlab", samples(speeds))
+}
+
+#[test]
+fn pairing_sees_through_drift_that_dwarfs_the_difference() {
+    let drift = || (0..15).map(|round| 100.0 + 20.0 * f64::from(round));
+    let ratio = Ratio::of(&timed(drift().map(|speed| speed * 1.05)), &timed(drift()));
+    assert_near(ratio.estimate.value, 1.05);
+    assert_eq!(ratio.difference(), Difference::Faster);
+}
+
+#[test]
+fn small_uncertain_and_unrepeated_differences_are_ties() {
+    let baseline = timed([100.0; 15]);
+    for rival in [timed([101.9; 15]), timed([90.0, 130.0].repeat(7)), timed([500.0])] {
+        assert_eq!(Ratio::of(&rival, &baseline).difference(), Difference::Tie);
+    }
+}
+
+#[test]
+fn ties_do_not_chain() {
+    let rows = [100.0, 98.5, 97.0, 50.0].map(|speed| timed([speed; 15]));
+    let places: Vec<_> = rank(&rows).iter().map(|place| (place.rank, place.tied)).collect();
+    assert_eq!(places, [(1, true), (1, true), (3, false), (4, false)]);
+}
+
+#[test]
+fn a_sweep_separates_the_cost_of_a_call_from_that_of_a_byte() {
+    let rows = [16, 256, 16384].map(|bytes| {
+        let mut row = timed([1.0 / (50e-9 + bytes as f64 * 2e-9); 7]);
+        row.task.bytes = bytes;
+        row
+    });
+    let sweep = &Sweep::all(&rows)[0];
+    assert_near(sweep.seconds_per_call.value, 50e-9);
+    assert_near(sweep.seconds_per_byte.value, 2e-9);
+    assert_near(sweep.break_even_bytes(), 25.0);
+}
+
+#[test]
+fn scaling_is_relative_to_the_fewest_threads() {
+    let mut rows = [timed([190.0; 7]), timed([100.0; 7])];
+    rows[0].task.threads = 2;
+    assert_near(Scaling::all(&rows)[0].steps[0].1.estimate.value, 1.9);
+}
+
+#[test]
+fn counters_are_preferred_and_estimates_are_marked() {
+    let mut row = timed([1000.0]);
+    assert_eq!(row.joules_per_gb(&Run::default()), None);
+    let run = Run { clock_hz: Some(3e9), watts: Some(15.0), ..Run::default() };
+    let figures =
+        |row: &Row| [row.cycles_per_byte(&run).unwrap(), row.joules_per_gb(&run).unwrap()];
+    assert_eq!(figures(&row), [3.0, 15.0].map(|value| Measured { value, estimated: true }));
+    (row.samples[0].cycles, row.samples[0].joules) = (Some(2_000_000), Some(0.5));
+    assert_eq!(figures(&row), [2.0, 500.0].map(|value| Measured { value, estimated: false }));
+}
+
+#[test]
+fn each_kind_of_trouble_gets_its_warning() {
+    let mut crowded = timed([100.0; 15]);
+    crowded.samples.iter_mut().for_each(|sample| sample.user_seconds = Some(sample.seconds / 2.0));
+    let troubles = [
+        (timed([100.0; 3]), "under 6 samples"),
+        (timed([100.0, 100.0, 100.0, 60.0].repeat(6)), "noisy"),
+        (timed((0..99).map(|round| 100.0 - f64::from(round) / 8.0)), "8% slower"),
+        (crowded, "50% of a core"),
+    ];
+    for (row, problem) in troubles {
+        let warnings = Warning::about(&[row]);
+        assert!(warnings.len() == 1 && warnings[0].problem.contains(problem), "{warnings:?}");
+    }
+    assert_eq!(Warning::about(&[timed([100.0; 15])]), []);
+}
+
+#[test]
+fn filters_take_families_and_any_letter_case() {
+    let all = results(
+        ["aes-128", "aes-256", "des", "3des-192"].map(|cipher| row("a", cipher, "ctr", 1.0)).into(),
+    );
+    let kept = |cipher: &str| {
+        Filter { ciphers: vec![cipher.to_owned()], ..Filter::default() }.apply(&all).rows.len()
+    };
+    assert_eq!([" AES", "aes-256", "des", "idea"].map(kept), [2, 1, 1, 0]);
+}

@@ -1,0 +1,69 @@
+use std::path::Path;
+
+use cipherlab_results::Results;
+
+use crate::{results, row};
+
+fn example() -> Results {
+    results(vec![row("openssl", "aes-128", "gcm", 1234.5)])
+}
+
+#[test]
+fn json_keeps_every_sample_exactly() {
+    assert_eq!(Results::from_json(&example().to_json()).unwrap(), example());
+}
+
+#[test]
+fn the_published_schema_is_current() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/results.schema.json");
+    let published = cipherlab_common::text::read(path, 1 << 20).unwrap();
+    assert!(
+        published == Results::schema(),
+        "run `cargo run -- bench --schema > docs/results.schema.json`"
+    );
+}
+
+#[test]
+fn each_kind_of_damage_is_named() {
+    let good = example().to_json();
+    let damaged = [
+        (" \n".to_owned(), "empty"),
+        (good[..good.len() / 2].to_owned(), "cut short"),
+        ("machine,workload".to_owned(), "not JSON"),
+        ("{\"name\": 1}".to_owned(), "no format_version"),
+        ("{\"format_version\": 9, \"rows\": 0}".to_owned(), "version 9"),
+        (good.replace("\"provider\":", "\"p\":"), "missing field `provider`"),
+        (good.replace("\"run\":0", "\"run\":1"), "not in the file"),
+        (good.replace("\"calls\":1", "\"calls\":0"), "no calls"),
+        (good.replace("\"round\":1,", "\"round\":0,"), "out of order"),
+    ];
+    for (text, cause) in damaged {
+        let message = Results::from_json(&text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn merging_keeps_runs_apart() {
+    let mut merged = example();
+    merged.merge(example());
+    let names: Vec<_> = merged.rows.iter().map(|row| merged.run_of(row).name.as_str()).collect();
+    assert_eq!(names, ["here", "here (2)"]);
+}
+
+#[test]
+fn csv_has_the_fixed_columns_and_keeps_labels_as_text() {
+    let mut results = example();
+    results.runs[0].name = "=SUM(1,2)".to_owned();
+    let csv = results.to_csv();
+    let lines: Vec<&str> = csv.lines().collect();
+    assert!(lines[0].starts_with(
+        "machine,workload,provider,provider_version,backend,cipher,key_bits,mode,direction,bytes,\
+         threads,mb_per_s,mb_per_s_low,mb_per_s_high,"
+    ));
+    assert!(
+        lines[1].starts_with(
+            "\"'=SUM(1,2)\",memory,openssl,,,aes-128,128,gcm,encrypt,1000000,1,1234.50,"
+        )
+    );
+}
