@@ -1,1 +1,22 @@
-//! cipherlab's results as tables, charts and pages.
+//! Results as charts, tables and pages. This crate is internal to the `cipherlab` binary.
+//!
+//! [`Chart`], [`Table`] and [`Page`] say what is shown, and know nothing of benchmarks. One
+//! renderer draws every chart, and [`Export`] writes any of the three in any format that suits it.
+
+mod chart;
+mod draw;
+mod error;
+mod export;
+mod label;
+mod page;
+mod table;
+mod unit;
+
+pub use chart::{Axis, Chart, Group, Hue, Line, Plot, Scale, Series, Value};
+pub use draw::Style;
+pub use error::Error;
+pub use export::{Export, Format, Part, PictureFormat};
+pub use label::{Label, Tags};
+pub use page::{Block, Card, Figure, Page, Section, assets};
+pub use table::{Cell, Column, Row, Table, TableFormat, Tone};
+pub use unit::Unit;

@@ -1,0 +1,131 @@
+// Tables: sorting, searching, filtering, paging and export. Only the rows in view are elements.
+
+import { download, embeddedData, offerExports, part, parts } from "./dom.js";
+import { passes } from "./filters.js";
+
+/**
+ * @typedef {[text: string, className: string, number: number | null]} Cell
+ * @typedef {{head: string, rows: string[], tail: string}} Exported
+ * @typedef {{name: string, rows: {tags: string, cells: Cell[]}[], exports: [string, Exported][]}} TableData
+ * @typedef {{index: number, tags: URLSearchParams, cells: Cell[], text: string}} Row
+ */
+
+const ROWS_A_CLICK = 200;
+const MOST_PRINTED_ROWS = 1000;
+const TEXT_ORDER = new Intl.Collator("en", { numeric: true });
+
+/**
+ * Brings a table to life.
+ * @param {HTMLElement} figure
+ * @param {AbortSignal} [signal]
+ * @returns {(filter: import("./filters.js").Filter) => void} What applies a filter to it.
+ */
+export function setUpTable(figure, signal) {
+  const data = /** @type {TableData} */ (embeddedData(figure));
+  const body = part(figure, "tbody", HTMLTableSectionElement);
+  const search = part(figure, "input", HTMLInputElement);
+  const more = part(figure, ".more", HTMLButtonElement);
+  const rows = data.rows.map(({ tags, cells }, index) => {
+    const text = cells.map((cell) => cell[0].toLowerCase()).join(" ");
+    return { index, cells, text, tags: new URLSearchParams(tags) };
+  });
+  /** @type {import("./filters.js").Filter} */
+  let filter = new Map();
+  let limit = body.rows.length;
+
+  const matching = () => {
+    const words = search.value.toLowerCase().split(/\s+/);
+    return rows.filter((row) => passes(row.tags, filter) && words.every((w) => row.text.includes(w)));
+  };
+  const show = (most = limit) => {
+    const found = matching();
+    body.replaceChildren(...found.slice(0, most).map(rowElement));
+    more.hidden = found.length <= most;
+    part(figure, "output", HTMLOutputElement).value = tally(body.rows.length, found.length, rows.length);
+  };
+
+  setUpSorting(figure, rows, show);
+  search.addEventListener("input", () => show());
+  more.addEventListener("click", () => show((limit += ROWS_A_CLICK)));
+  window.addEventListener("beforeprint", () => show(Math.max(limit, MOST_PRINTED_ROWS)), { signal });
+  window.addEventListener("afterprint", () => show(), { signal });
+  offerExports(figure, (extension) => saveTable(data, matching(), extension));
+  show();
+
+  return (newFilter) => {
+    filter = newFilter;
+    show();
+  };
+}
+
+/**
+ * Makes each heading sort `rows` in place: largest first for numbers, and the other way when it
+ * is pressed again.
+ * @param {HTMLElement} figure
+ * @param {Row[]} rows
+ * @param {() => void} show
+ */
+function setUpSorting(figure, rows, show) {
+  const headings = parts(figure, "th", HTMLTableCellElement);
+  headings.forEach((heading, column) => {
+    heading.addEventListener("click", () => {
+      const descending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.matches(".number");
+      for (const other of headings) other.ariaSort = null;
+      heading.ariaSort = descending ? "descending" : "ascending";
+      rows.sort((a, b) => compareCells(a.cells[column], b.cells[column], descending ? -1 : 1));
+      show();
+    });
+  });
+}
+
+/**
+ * Empty cells come last in either direction.
+ * @param {Cell} a
+ * @param {Cell} b
+ * @param {number} direction
+ * @returns {number}
+ */
+function compareCells([textA, , numberA], [textB, , numberB], direction) {
+  if (textA === "" || textB === "") return Number(textA === "") - Number(textB === "");
+  if (numberA !== null && numberB !== null) return direction * (numberA - numberB);
+  return direction * TEXT_ORDER.compare(textA, textB);
+}
+
+/**
+ * @param {Row} row
+ * @returns {HTMLTableRowElement}
+ */
+function rowElement(row) {
+  const element = document.createElement("tr");
+  for (const [text, className] of row.cells) {
+    const cell = element.insertCell();
+    cell.className = className;
+    cell.appendChild(document.createElement("span")).textContent = text;
+  }
+  return element;
+}
+
+/**
+ * @param {number} shown
+ * @param {number} found
+ * @param {number} total
+ * @returns {string}
+ */
+function tally(shown, found, total) {
+  if (found === 0) return "No row matches.";
+  const count = `${found.toLocaleString("en")} ${found < total ? "matching " : ""}row${found === 1 ? "" : "s"}`;
+  return shown < found ? `${shown.toLocaleString("en")} of ${count}` : count;
+}
+
+/**
+ * Saves `rows` in their present order, whether or not they are all in view.
+ * @param {TableData} data
+ * @param {Row[]} rows
+ * @param {string} extension
+ */
+function saveTable(data, rows, extension) {
+  const format = new Map(data.exports).get(extension);
+  if (!format) return;
+  const lines = rows.map((row) => format.rows[row.index]);
+  download(new Blob([format.head, ...lines, format.tail]), `${data.name}.${extension}`);
+}

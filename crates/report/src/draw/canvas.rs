@@ -1,0 +1,121 @@
+//! Writes SVG elements. All text passes through here, and is escaped here.
+
+use std::fmt::{self, Write};
+
+use super::font::Font;
+use crate::label::escape_markup;
+use crate::{Label, Tags};
+
+pub const MARGIN: f64 = 14.0;
+pub const INK: &str = "#1f1f1f";
+const MUTED: &str = "#616161";
+const WARNING: &str = "#b3410c";
+
+/// Below this width, labels go above what they name and not beside it.
+const NARROW_BELOW: f64 = 520.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Align {
+    Start,
+    Middle,
+    End,
+}
+
+/// The ink of a piece of text.
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Plain,
+    Muted,
+    Warning,
+}
+
+pub struct Canvas {
+    out: String,
+    pub width: f64,
+    pub greyscale: bool,
+    /// Where the next part of the chart starts.
+    pub top: f64,
+}
+
+impl Canvas {
+    pub fn new(width: f64, greyscale: bool) -> Self {
+        Self { out: String::new(), width, greyscale, top: MARGIN }
+    }
+
+    pub fn finish(self) -> String {
+        self.out
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        self.width < NARROW_BELOW
+    }
+
+    /// The width between the margins.
+    pub fn room(&self) -> f64 {
+        self.width - 2.0 * MARGIN
+    }
+
+    /// Adds markup as it is, so any text in it must have been escaped.
+    pub fn add(&mut self, markup: fmt::Arguments<'_>) {
+        self.out.write_fmt(markup).expect("writing to a string cannot fail");
+    }
+
+    pub fn close_group(&mut self) {
+        self.out.push_str("</g>");
+    }
+
+    /// Opens a group that a page's filters can hide, and that shows `tooltip` under the pointer.
+    pub fn open_mark(&mut self, tags: &Tags, tooltip: &[String], top: f64) {
+        let lines = tooltip.iter().filter(|line| !line.is_empty()).map(|line| escape_markup(line));
+        self.add(format_args!(
+            r#"<g class="mark" data-tags="{}" transform="translate(0 {top:.1})"><title>{}</title>"#,
+            tags.query().replace('&', "&amp;"),
+            lines.collect::<Vec<_>>().join("\n"),
+        ));
+    }
+
+    /// Sets `spans` one after another on a line whose middle is at the height of `at`.
+    pub fn spans(&mut self, at: (f64, f64), font: Font, align: Align, spans: &[(Tone, &str)]) {
+        let baseline = at.1 + 0.35 * font.size;
+        let weight = if font.bold { r#" font-weight="700""# } else { "" };
+        let anchor = match align {
+            Align::Start => "",
+            Align::Middle => r#" text-anchor="middle""#,
+            Align::End => r#" text-anchor="end""#,
+        };
+        self.add(format_args!(
+            r#"<text x="{:.1}" y="{baseline:.1}" font-size="{}"{weight}{anchor}>"#,
+            at.0, font.size
+        ));
+        for &(tone, text) in spans.iter().filter(|(_, text)| !text.is_empty()) {
+            let text = escape_markup(text);
+            let (class, colour) = match tone {
+                Tone::Plain => {
+                    self.out.push_str(&text);
+                    continue;
+                }
+                Tone::Warning if !self.greyscale => ("warning", WARNING),
+                Tone::Muted | Tone::Warning => ("muted", MUTED),
+            };
+            self.add(format_args!(r#"<tspan class="{class}" fill="{colour}">{text}</tspan>"#));
+        }
+        self.out.push_str("</text>");
+    }
+
+    pub fn muted_text(&mut self, at: (f64, f64), align: Align, text: &str) {
+        self.spans(at, Font::SMALL, align, &[(Tone::Muted, text)]);
+    }
+
+    /// Sets a label on one line of at most `width`. The mark of a weak one is never cut.
+    pub fn label(&mut self, at: (f64, f64), font: Font, label: &Label, width: f64) {
+        let mark = if label.weak { Label::WEAK_MARK } else { "" };
+        let text = font.shorten(&label.text, width - font.width(mark));
+        self.spans(at, font, Align::Start, &[(Tone::Plain, &text), (Tone::Warning, mark)]);
+    }
+
+    /// Strokes `path` as a faint grid line, or as the stronger line of an axis.
+    pub fn rule(&mut self, path: &str, strong: bool) {
+        let (class, colour) = if strong { ("axis", "#8c8c8c") } else { ("grid", "#e4e4e4") };
+        self.add(format_args!(r#"<path class="{class}" d="{path}" stroke="{colour}"/>"#));
+    }
+}

@@ -1,0 +1,167 @@
+//! Files from a page: the page itself, one chart or table of it, or all of them.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::label::slug;
+use crate::{Chart, Error, Page, Scale, Style, Table, TableFormat};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Html,
+    Picture(PictureFormat),
+    Table(TableFormat),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureFormat {
+    Svg,
+    Png,
+    Pdf,
+}
+
+impl Format {
+    pub const ALL: [Self; 7] = [
+        Self::Html,
+        Self::Picture(PictureFormat::Svg),
+        Self::Picture(PictureFormat::Png),
+        Self::Picture(PictureFormat::Pdf),
+        Self::Table(TableFormat::Csv),
+        Self::Table(TableFormat::Markdown),
+        Self::Table(TableFormat::Latex),
+    ];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Html => "html",
+            Self::Picture(PictureFormat::Svg) => "svg",
+            Self::Picture(PictureFormat::Png) => "png",
+            Self::Picture(PictureFormat::Pdf) => "pdf",
+            Self::Table(TableFormat::Csv) => "csv",
+            Self::Table(TableFormat::Markdown) => "md",
+            Self::Table(TableFormat::Latex) => "tex",
+        }
+    }
+
+    /// The format that the extension of `path` names.
+    pub fn of_path(path: &Path) -> Result<Self, Error> {
+        let format = path.extension().and_then(|extension| extension.to_str()?.parse().ok());
+        format.ok_or_else(|| Error::UnknownFormat(path.display().to_string()))
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let lower = name.trim().to_ascii_lowercase();
+        let extension = match lower.as_str() {
+            "htm" => "html",
+            "markdown" => "md",
+            "latex" => "tex",
+            other => other,
+        };
+        let format = Self::ALL.into_iter().find(|format| format.extension() == extension);
+        format.ok_or_else(|| Error::UnknownFormat(name.to_owned()))
+    }
+}
+
+/// A user's choices for what is exported.
+#[derive(Clone, Debug, Default)]
+pub struct Export {
+    pub style: Style,
+    /// The pixels of a PNG for each of the style's; two if not given.
+    pub zoom: Option<f32>,
+    /// Replaces the title of each chart or table.
+    pub title: Option<String>,
+    /// The most rows or lines of each chart or table.
+    pub rows: Option<usize>,
+    /// Replaces the scale of each chart's values.
+    pub scale: Option<Scale>,
+}
+
+/// A chart or table of a page.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Chart(&'a Chart),
+    Table(&'a Table),
+}
+
+impl Page {
+    /// Every chart and table, each with a name that is fit for a file.
+    pub fn parts(&self) -> Vec<(String, Part<'_>)> {
+        let charts = self.figures().flat_map(|figure| figure.named_charts());
+        let tables = self.tables().map(|table| (slug(&table.name), Part::Table(table)));
+        charts.map(|(name, chart)| (name, Part::Chart(chart))).chain(tables).collect()
+    }
+
+    /// The chart or table called `name`, in any letter case.
+    pub fn part(&self, name: &str) -> Result<Part<'_>, Error> {
+        let found = self.parts().into_iter().find(|(known, _)| slug(known) == slug(name));
+        found.map(|(_, part)| part).ok_or_else(|| Error::NoSuchPart {
+            name: name.to_owned(),
+            charts: self.figures().map(|figure| figure.name.clone()).collect(),
+            tables: self.tables().map(|table| slug(&table.name)).collect(),
+        })
+    }
+}
+
+impl Export {
+    /// What `page` is in `format` when no part is named: its first chart as a picture, its last
+    /// table as CSV, or all of its tables as Markdown or LaTeX.
+    pub fn page(&self, page: &Page, format: Format) -> Result<Vec<u8>, Error> {
+        let tables = || {
+            let untitled = Self { title: None, ..self.clone() };
+            let chooser = if page.tables().count() == 1 { self } else { &untitled };
+            page.tables().map(|table| chooser.adjusted_table(table)).collect::<Vec<_>>()
+        };
+        match format {
+            Format::Html => Ok(page.html().into_bytes()),
+            Format::Picture(_) => {
+                let chart = page.figures().find_map(|figure| figure.charts.first());
+                self.part(Part::Chart(chart.ok_or(Error::NothingToShow("chart"))?), format)
+            }
+            Format::Table(TableFormat::Csv) => {
+                let table = page.tables().last().ok_or(Error::NothingToShow("table"))?;
+                self.part(Part::Table(table), format)
+            }
+            Format::Table(TableFormat::Markdown) => Ok(Table::markdown_of(&tables()).into_bytes()),
+            Format::Table(TableFormat::Latex) => Ok(Table::latex_of(&tables()).into_bytes()),
+        }
+    }
+
+    pub fn part(&self, part: Part<'_>, format: Format) -> Result<Vec<u8>, Error> {
+        match (part, format) {
+            (Part::Chart(chart), Format::Picture(format)) => self.picture(chart, format),
+            (Part::Table(table), Format::Table(format)) => {
+                Ok(self.adjusted_table(table).export(format).into_bytes())
+            }
+            (Part::Chart(_), _) => Err(Error::WrongFormat { part: "chart", formats: "svg, png or pdf" }),
+            (Part::Table(_), _) => Err(Error::WrongFormat { part: "table", formats: "csv, md or tex" }),
+        }
+    }
+
+    fn picture(&self, chart: &Chart, format: PictureFormat) -> Result<Vec<u8>, Error> {
+        let mut chart = chart.clone().first_rows(self.rows.unwrap_or(usize::MAX));
+        chart.title = self.title.clone().unwrap_or(chart.title);
+        chart.axis.scale = self.scale.unwrap_or(chart.axis.scale);
+        match format {
+            PictureFormat::Svg => Ok(chart.svg(&self.style).into_bytes()),
+            PictureFormat::Png => chart.png(&self.style, self.zoom.unwrap_or(2.0)),
+            PictureFormat::Pdf => chart.pdf(&self.style),
+        }
+    }
+
+    fn adjusted_table(&self, table: &Table) -> Table {
+        let mut table = table.clone().first_rows(self.rows.unwrap_or(usize::MAX));
+        table.title = self.title.clone().unwrap_or(table.title);
+        table
+    }
+}
+
+impl Part<'_> {
+    /// Whether it can be written in `format`.
+    pub fn suits(self, format: Format) -> bool {
+        matches!((self, format), (Self::Chart(_), Format::Picture(_)) | (Self::Table(_), Format::Table(_)))
+    }
+}

@@ -1,0 +1,114 @@
+//! What the scripts of a page read: every view of a figure, and every row of a table.
+//!
+//! It travels as JSON, which costs the browser nothing until it is shown, so that a page with
+//! thousands of rows has no more elements than one with a hundred.
+
+use serde::Serialize;
+
+use crate::table::Exported;
+use crate::{Cell, Column, Figure, Row, Style, Table, TableFormat, Tags};
+
+/// A figure takes on no more charts once they hold this many values, so that a page stays small
+/// enough to mail.
+const VALUES_IN_A_FIGURE: usize = 1000;
+
+/// The rows that a table shows until the reader asks for more.
+const FIRST_ROWS: usize = 25;
+
+#[derive(Serialize)]
+pub struct FigureData {
+    pub views: Vec<View>,
+    #[serde(skip)]
+    pub left_out: usize,
+}
+
+#[derive(Serialize)]
+pub struct View {
+    name: String,
+    #[serde(skip)]
+    pub label: String,
+    tags: String,
+    pub wide: String,
+    narrow: String,
+}
+
+impl FigureData {
+    pub fn of(figure: &Figure) -> Self {
+        let mut views = Vec::new();
+        let mut values_so_far = 0;
+        for (name, chart) in figure.named_charts() {
+            if values_so_far >= VALUES_IN_A_FIGURE {
+                break;
+            }
+            let values = chart.values();
+            // Even a chart of two bars has a frame, which weighs as much as several.
+            values_so_far += values.len() + 5;
+            views.push(View {
+                name,
+                label: if chart.subtitle.is_empty() { &chart.title } else { &chart.subtitle }.clone(),
+                tags: Tags::union(values.iter().map(|value| &value.tags)).query(),
+                wide: chart.inline_svg(&Style::default()),
+                narrow: chart.inline_svg(&Style::NARROW),
+            });
+        }
+        Self { left_out: figure.charts.len() - views.len(), views }
+    }
+}
+
+#[derive(Serialize)]
+pub struct TableData {
+    name: String,
+    rows: Vec<RowData>,
+    /// By file extension.
+    exports: [(&'static str, Exported); 3],
+}
+
+#[derive(Serialize)]
+pub struct RowData {
+    tags: String,
+    pub cells: Vec<CellData>,
+}
+
+/// A cell's text, its class, and the number that it sorts by.
+#[derive(Serialize)]
+pub struct CellData(pub String, pub &'static str, Option<f64>);
+
+impl TableData {
+    pub fn of(table: &Table) -> Self {
+        let row_data = |row: &Row| RowData {
+            tags: row.tags.query(),
+            cells: table.columns.iter().zip(&row.cells).map(CellData::of).collect(),
+        };
+        let formats =
+            [("csv", TableFormat::Csv), ("md", TableFormat::Markdown), ("tex", TableFormat::Latex)];
+        Self {
+            name: crate::label::slug(&table.name),
+            rows: table.rows.iter().map(row_data).collect(),
+            exports: formats.map(|(extension, format)| (extension, table.pieces(format))),
+        }
+    }
+
+    pub fn first_rows(&self) -> &[RowData] {
+        &self.rows[..self.rows.len().min(FIRST_ROWS)]
+    }
+}
+
+impl CellData {
+    fn of((column, cell): (&Column, &Cell)) -> Self {
+        let text = cipherlab_common::text::printable(&column.text_of(cell)).to_string();
+        match cell {
+            Cell::Number(number) => Self(text, "number", Some(*number)),
+            Cell::Badge(_, tone) => Self(text, tone.class(), None),
+            Cell::Text(label) if label.weak => Self(text, "weak", None),
+            _ if column.unit.is_some() => Self(text, "number", None),
+            _ if text.len() > 32 => Self(text, "prose", None),
+            _ => Self(text, "", None),
+        }
+    }
+}
+
+/// `data` as the content of a `<script>` element, which only these two sequences can end or upset.
+pub fn embed(data: &impl Serialize) -> String {
+    let json = serde_json::to_string(data).expect("the data has no map that JSON cannot hold");
+    json.replace("</", r"<\/").replace("<!--", r"<\u0021--")
+}

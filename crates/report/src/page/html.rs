@@ -1,0 +1,113 @@
+//! A page as HTML.
+
+use std::fmt;
+
+use askama::Template;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use cipherlab_common::units::parse_size;
+use sha2::{Digest, Sha256};
+
+use super::assets;
+use super::data::{FigureData, TableData, embed};
+use crate::label::{escape_markup, slug};
+use crate::{Block, Page, Section, Tags};
+
+impl Page {
+    /// One file that needs nothing else, and whose own policy forbids it to fetch anything.
+    pub fn html(&self) -> String {
+        let body = self.fragment();
+        let (style, script) = (assets::style_sheet_for(&body), assets::script());
+        let policy = format!(
+            "default-src 'none'; base-uri 'none'; img-src blob: data:; font-src data:; \
+             style-src '{}'; script-src '{}'",
+            hash(&style),
+            hash(&script)
+        );
+        render(&Document { title: &self.title, policy, style, script, body })
+    }
+
+    /// The page as one element, for a document that has the [`assets`].
+    pub fn fragment(&self) -> String {
+        render(&Fragment { page: self, filters: self.filters() })
+    }
+
+    /// Each tag that has several values, with those values in order.
+    fn filters(&self) -> Vec<(&'static str, Vec<String>)> {
+        let of_rows = self.tables().flat_map(|table| &table.rows).map(|row| &row.tags);
+        let values = self.figures().flat_map(|figure| &figure.charts).flat_map(|c| c.values());
+        let mut filters: Vec<(&str, Vec<String>)> = Vec::new();
+        for (name, value) in Tags::union(of_rows.chain(values.map(|value| &value.tags))).iter() {
+            match filters.iter_mut().find(|filter| filter.0 == name) {
+                Some(filter) => filter.1.push(value.to_owned()),
+                None => filters.push((name, vec![value.to_owned()])),
+            }
+        }
+        filters.retain(|filter| filter.1.len() > 1);
+        for (_, values) in &mut filters {
+            values.sort_by_cached_key(|value| (parse_size(value).ok(), value.to_lowercase()));
+        }
+        filters
+    }
+}
+
+impl Section {
+    fn id(&self) -> String {
+        format!("section-{}", slug(&self.title))
+    }
+}
+
+impl Block {
+    fn html(&self) -> String {
+        render(&BlockHtml { block: self })
+    }
+}
+
+#[derive(Template)]
+#[template(path = "document.html")]
+struct Document<'a> {
+    title: &'a str,
+    policy: String,
+    style: String,
+    script: String,
+    body: String,
+}
+
+#[derive(Template)]
+#[template(path = "fragment.html")]
+struct Fragment<'a> {
+    page: &'a Page,
+    filters: Vec<(&'static str, Vec<String>)>,
+}
+
+#[derive(Template)]
+#[template(path = "block.html")]
+struct BlockHtml<'a> {
+    block: &'a Block,
+}
+
+/// The templates' escaper, which `askama.toml` names. Unlike the stock one, it also disarms
+/// characters that reorder the text around them.
+#[derive(Clone, Copy)]
+pub(crate) struct Escaper;
+
+impl askama::filters::Escaper for Escaper {
+    fn write_escaped_str<W: fmt::Write>(&self, mut out: W, text: &str) -> fmt::Result {
+        out.write_str(&escape_markup(text))
+    }
+}
+
+fn render(template: &impl Template) -> String {
+    template.render().expect("writing to a string cannot fail")
+}
+
+/// The source expression by which a content security policy allows `content`. Browsers hash it
+/// after turning CRLF into LF, which matters when the assets were checked out on Windows.
+fn hash(content: &str) -> String {
+    format!("sha256-{}", BASE64_STANDARD.encode(Sha256::digest(content.replace("\r\n", "\n"))))
+}
+
+/// The tag that a filter's checkbox stands for, as the scripts read it.
+fn choice(name: &'static str, value: &str) -> String {
+    Tags::default().with(name, value).query()
+}
