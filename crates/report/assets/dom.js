@@ -23,7 +23,7 @@ export function part(root, selector, type) {
  * @returns {T[]}
  */
 export function parts(root, selector, type) {
-  return [...root.querySelectorAll(selector)].filter((element) => element instanceof type);
+  return [...root.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
 }
 
 /**

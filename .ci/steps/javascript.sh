@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Lints every script in the repository, and checks the JSDoc types of those that pages load.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+tools=.ci/javascript
+(cd "$tools" && npm install --no-audit --no-fund --ignore-scripts --loglevel=error)
+
+git ls-files -z '*.js' '*.mjs' |
+    xargs -0 "$tools/node_modules/.bin/eslint" --config "$tools/eslint.config.js" --max-warnings 0
+"$tools/node_modules/.bin/tsc" --project "$tools"
