@@ -2,6 +2,7 @@
 //!
 //! [`Chart`], [`Table`] and [`Page`] say what is shown, and know nothing of benchmarks. One
 //! renderer draws every chart, and [`Export`] writes any of the three in any format that suits it.
+//! [`Page::of`] builds the report of benchmark results from them, and [`html`] is the short way there.
 
 mod chart;
 mod draw;
@@ -11,6 +12,7 @@ mod label;
 mod page;
 mod table;
 mod unit;
+mod views;
 
 pub use chart::{Axis, Chart, Group, Hue, Line, Plot, Scale, Series, Value};
 pub use draw::Style;
@@ -20,3 +22,4 @@ pub use label::{Label, Tags};
 pub use page::{Block, Card, Figure, Page, Section, assets};
 pub use table::{Cell, Column, Row, Table, TableFormat, Tone};
 pub use unit::Unit;
+pub use views::{Measure, html};

@@ -5,8 +5,10 @@ use cipherlab_common::units::format_size;
 /// What the numbers on an axis or in a column count.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unit {
-    /// A unit that the axis or column names once, such as `MB/s`. Empty for a plain count.
+    /// A unit that the axis or column names once, such as `MB/s`. Empty for a plain number.
     Named(String),
+    /// Whole things, shown without decimals.
+    Count,
     /// Seconds, each shown as ns, µs, ms or s.
     Seconds,
     /// Bytes, each shown with its multiple.
@@ -53,6 +55,7 @@ impl Unit {
     fn format_with(&self, amount: f64, digits: fn(f64) -> String) -> String {
         match self {
             Self::Named(_) => digits(amount),
+            Self::Count => whole(amount),
             Self::Ratio => format!("{}×", digits(amount)),
             Self::Seconds | Self::Bytes if amount == 0.0 => "0".to_owned(),
             Self::Bytes => format_size(amount.round() as u64),
@@ -80,11 +83,15 @@ fn significant(number: f64) -> String {
     if decimals > 0 {
         return format!("{number:.decimals$}");
     }
-    let mut whole = format!("{size:.0}");
-    for end in (1..whole.len()).rev().skip(2).step_by(3) {
-        whole.insert(end, ',');
+    whole(number)
+}
+
+fn whole(number: f64) -> String {
+    let mut digits = format!("{:.0}", number.abs());
+    for end in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(end, ',');
     }
-    if number < 0.0 { format!("-{whole}") } else { whole }
+    if number < 0.0 { format!("-{digits}") } else { digits }
 }
 
 #[cfg(test)]

@@ -3,14 +3,20 @@
 //! It travels as JSON, which costs the browser nothing until it is shown, so that a page with
 //! thousands of rows has no more elements than one with a hundred.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use crate::table::Exported;
-use crate::{Cell, Column, Figure, Row, Style, Table, TableFormat, Tags};
+use crate::{Cell, Chart, Column, Figure, Plot, Row, Style, Table, TableFormat, Tags};
 
 /// A figure takes on no more charts once they hold this many values, so that a page stays small
 /// enough to mail.
 const VALUES_IN_A_FIGURE: usize = 1000;
+
+/// A chart in a page is cut to these; the tables have the rest.
+const MOST_BAR_ROWS: usize = 120;
+const MOST_LINES: usize = 40;
 
 /// The rows that a table shows until the reader asks for more.
 const FIRST_ROWS: usize = 25;
@@ -34,24 +40,45 @@ pub struct View {
 
 impl FigureData {
     pub fn of(figure: &Figure) -> Self {
-        let mut views = Vec::new();
-        let mut values_so_far = 0;
-        for (name, chart) in figure.named_charts() {
-            if values_so_far >= VALUES_IN_A_FIGURE {
+        let named = figure.named_charts().into_iter().zip(chosen(&figure.charts));
+        let views = named.filter(|(_, chosen)| *chosen).map(|((name, chart), _)| View::of(name, chart));
+        let views: Vec<View> = views.collect();
+        Self { left_out: figure.charts.len() - views.len(), views }
+    }
+}
+
+/// Which charts fit the budget. Those that bring a new tag go first, so that as far as possible
+/// each choice in the filters has something to show.
+fn chosen(charts: &[Chart]) -> Vec<bool> {
+    let mut chosen = vec![false; charts.len()];
+    let mut seen = HashSet::new();
+    let mut spent = 0;
+    for needs_new_tag in [true, false] {
+        for (chart, chosen) in charts.iter().zip(&mut chosen).filter(|(_, chosen)| !**chosen) {
+            if spent >= VALUES_IN_A_FIGURE {
                 break;
             }
-            let values = chart.values();
+            let (values, known) = (chart.values(), seen.len());
+            seen.extend(values.iter().flat_map(|value| value.tags.iter()));
+            *chosen = spent == 0 || !needs_new_tag || seen.len() > known;
             // Even a chart of two bars has a frame, which weighs as much as several.
-            values_so_far += values.len() + 5;
-            views.push(View {
-                name,
-                label: if chart.subtitle.is_empty() { &chart.title } else { &chart.subtitle }.clone(),
-                tags: Tags::union(values.iter().map(|value| &value.tags)).query(),
-                wide: chart.inline_svg(&Style::default()),
-                narrow: chart.inline_svg(&Style::NARROW),
-            });
+            spent += if *chosen { values.len() + 5 } else { 0 };
         }
-        Self { left_out: figure.charts.len() - views.len(), views }
+    }
+    chosen
+}
+
+impl View {
+    fn of(name: String, chart: &Chart) -> Self {
+        let is_lines = matches!(chart.plot, Plot::Lines { .. });
+        let chart = chart.clone().first_rows(if is_lines { MOST_LINES } else { MOST_BAR_ROWS });
+        Self {
+            name,
+            label: if chart.subtitle.is_empty() { &chart.title } else { &chart.subtitle }.clone(),
+            tags: Tags::union(chart.values().iter().map(|value| &value.tags)).query(),
+            wide: chart.inline_svg(&Style::default()),
+            narrow: chart.inline_svg(&Style::NARROW),
+        }
     }
 }
 

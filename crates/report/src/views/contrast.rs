@@ -1,0 +1,89 @@
+//! Bar charts with a row for each cipher, and in it a bar for each value of one facet.
+
+use cipherlab_results::{Difference, Ratio};
+
+use super::entry::{Entry, Facet, Measure, grouped_by, varies};
+use super::slice::{Namer, caption, slices};
+use crate::{Chart, Group, Scale, Unit};
+
+pub struct Contrast<'t> {
+    title: &'t str,
+    series: Facet,
+    measure: Measure,
+    rivals_only: bool,
+}
+
+impl<'t> Contrast<'t> {
+    pub fn of(title: &'t str, series: Facet, measure: Measure) -> Self {
+        Self { title, series, measure, rivals_only: false }
+    }
+
+    /// Keeps only the ciphers that have something to compare, and draws each against its own best
+    /// so that the slow ones can be read too.
+    pub fn between_rivals(self) -> Self {
+        Self { rivals_only: true, ..self }
+    }
+
+    pub fn charts(&self, entries: &[&Entry<'_>]) -> Vec<Chart> {
+        if self.rivals_only && !varies(entries, self.series) {
+            return Vec::new();
+        }
+        let mut varying = vec![Facet::Cipher, self.series];
+        if self.series == Facet::Workload {
+            varying.push(Facet::Variant);
+        }
+        // A handful of ciphers is easier to take in with all its modes in one chart.
+        if grouped_by(entries, &[Facet::Cipher, Facet::Mode]).len() <= 12 {
+            varying.push(Facet::Mode);
+        }
+        slices(entries, &varying).iter().filter_map(|slice| self.chart(slice)).collect()
+    }
+
+    fn chart(&self, slice: &[&Entry<'_>]) -> Option<Chart> {
+        let row_facets: &[Facet] =
+            if self.series == Facet::Mode { &[Facet::Cipher] } else { &[Facet::Cipher, Facet::Mode] };
+        let mut rows = grouped_by(slice, row_facets);
+        rows.retain(|row| !self.rivals_only || varies(row, self.series));
+        rows.sort_by(|a, b| fastest(a).seconds.value.total_cmp(&fastest(b).seconds.value));
+        let shown = rows.concat();
+
+        let mut axis = shown.first()?.axis(self.measure);
+        if self.rivals_only && rows.len() > 1 {
+            axis = axis.scale(Scale::Relative);
+        }
+        let namer = Namer::new(&shown, row_facets);
+        let groups = rows.into_iter().map(|row| self.group(&namer, row)).collect();
+        Some(caption(Chart::bars(self.title, axis, groups), &shown))
+    }
+
+    fn group(&self, namer: &Namer, mut row: Vec<&Entry<'_>>) -> Group {
+        row.sort_by_key(|entry| entry.order(self.series));
+        let label = match self.series {
+            Facet::Mode => row[0].label(row[0].text(Facet::Cipher)),
+            _ => namer.name(row[0]),
+        };
+        row.iter().fold(Group::new(label), |group, entry| {
+            let value = entry.estimate(entry.speed(self.measure)).remark(verdict(entry, &row));
+            group.bar(entry.series(self.series), value)
+        })
+    }
+}
+
+fn fastest<'e, 'a>(entries: &[&'e Entry<'a>]) -> &'e Entry<'a> {
+    let fastest = entries.iter().min_by(|a, b| a.seconds.value.total_cmp(&b.seconds.value));
+    fastest.expect("a group is never empty")
+}
+
+/// For the fastest of `row`, its lead over the next; for those that share first place, `tie`.
+fn verdict(entry: &Entry<'_>, row: &[&Entry<'_>]) -> String {
+    let others: Vec<_> = row.iter().copied().filter(|other| !std::ptr::eq(*other, entry)).collect();
+    if others.is_empty() {
+        return String::new();
+    }
+    let ratio = Ratio::of(entry.row, fastest(&others).row);
+    match ratio.difference() {
+        Difference::Faster => format!("{} as fast", Unit::Ratio.format(ratio.estimate.value)),
+        Difference::Tie => "tie".to_owned(),
+        Difference::Slower => String::new(),
+    }
+}

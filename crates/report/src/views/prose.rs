@@ -1,0 +1,164 @@
+//! The parts of a report that are words: the answer at its top and the method at its end.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use cipherlab_common::units::{format_duration, format_size};
+use cipherlab_results::{Answer, Gap, GapKind, Results, Run};
+
+use crate::{Block, Card, Page, Section, Tone, Unit};
+
+/// A list of missing figures stops at this many reasons.
+const MOST_GAPS: usize = 30;
+
+/// A page with its title, and the answer for each machine.
+pub fn opening(results: &Results) -> Page {
+    let answers = Answer::all(results);
+    let runs: Vec<&Run> = answers.iter().map(|answer| &results.runs[answer.run]).collect();
+    let count = counted(results.rows.len(), "measurement");
+    let mut page = match runs[..] {
+        [] => Page::new("No results", "Nothing was measured."),
+        [run] => Page::new(
+            format!("Cipher speeds on {}", run.name),
+            format!("{} · {count} · {}", run.machine.summary(), date(run)),
+        ),
+        _ => {
+            let names: Vec<&str> = runs.iter().map(|run| run.name.as_str()).collect();
+            Page::new(format!("Cipher speeds in {} runs", runs.len()), format!("{} · {count}", names.join(", ")))
+        }
+    };
+
+    let mut cards = Vec::new();
+    let mut cautions = Vec::new();
+    for (answer, run) in answers.iter().zip(&runs) {
+        let place = if runs.len() > 1 { format!("{}: ", run.name) } else { String::new() };
+        cards.extend(answer.picks.iter().map(|pick| {
+            Card::new(format!("{place}{}", pick.purpose), format!("Use {}", pick.choice))
+                .figure(Unit::named("MB/s").format_in_full(pick.row.throughput().value))
+                .reason(&pick.reason)
+                .tone(Tone::Good)
+        }));
+        for caution in answer.cautions.iter().cloned().chain(doubts(run).map(|d| format!("{place}{d}"))) {
+            if !cautions.contains(&caution) {
+                cautions.push(caution);
+            }
+        }
+    }
+    cautions.extend(failures(results));
+    page.opening.extend((!cards.is_empty()).then_some(Block::Cards(cards)));
+    page.opening.extend(cautions.into_iter().map(Block::Warning));
+    page
+}
+
+fn doubts(run: &Run) -> impl Iterator<Item = String> {
+    let unfinished = "The run was not finished, so some rows are missing or have few samples.";
+    let warnings = run.warnings.iter().map(|warning| sentences(&[&warning.problem, &warning.remedy]));
+    (!run.complete).then(|| unfinished.to_owned()).into_iter().chain(warnings)
+}
+
+fn failures(results: &Results) -> Option<String> {
+    let failed = |gap: &&Gap| matches!(gap.kind, GapKind::Failed | GapKind::Mismatch);
+    let count = results.gaps.iter().filter(failed).count();
+    (count > 0).then(|| format!("{} failed or gave wrong output; see Method.", counted(count, "case")))
+}
+
+pub fn method(results: &Results) -> Section {
+    let mut section = Section::new("Method").with(Block::List(
+        [
+            "Each library runs in a process of its own. Symmetric ciphers' output is checked \
+             against a reference before it is timed.",
+            "All cases take turns in shuffled rounds, so that a machine that drifts affects them \
+             alike. A figure is the median of its rounds, with a 95% interval.",
+            "Rivals are compared by their ratio in each round. A difference that is uncertain or \
+             under 2% is a tie.",
+            "An MB is 1,000,000 bytes; a KiB is 1,024.",
+        ]
+        .map(String::from)
+        .to_vec(),
+    ));
+    for (index, run) in results.runs.iter().enumerate() {
+        if results.rows_of(index).next().is_some() {
+            section = section.with(Block::Heading(run.name.clone())).with(Block::Facts(facts(results, index)));
+        }
+    }
+    if results.gaps.is_empty() {
+        return section;
+    }
+    section.with(Block::Heading("Not measured".to_owned())).with(Block::List(gaps(results)))
+}
+
+fn facts(results: &Results, index: usize) -> Vec<(String, String)> {
+    let run = &results.runs[index];
+    let machine = &run.machine;
+    let samples = || results.rows_of(index).flat_map(|row| &row.samples);
+    let rounds = results.rows_of(index).map(|row| row.samples.len());
+    let (fewest, most) = (rounds.clone().min().unwrap_or(0), rounds.max().unwrap_or(0));
+    let cycles = match run.clock_hz {
+        _ if samples().any(|sample| sample.cycles.is_some()) => "counted by the processor".to_owned(),
+        Some(hertz) => format!("estimated from a measured clock of {:.2} GHz", hertz / 1e9),
+        None => "not measured".to_owned(),
+    };
+    let energy = match run.watts {
+        _ if samples().any(|sample| sample.joules.is_some()) => "counted for the whole processor".to_owned(),
+        Some(watts) => format!("estimated from {watts} W"),
+        None => "not measured".to_owned(),
+    };
+    let length = Duration::try_from_secs_f64(run.seconds).unwrap_or_default();
+    let general = [
+        ("Processor", format!("{} ({})", machine.cpu, counted(machine.cores as usize, "core"))),
+        ("Instructions", [&[machine.architecture.clone()][..], &machine.features].concat().join(", ")),
+        ("Memory", format_size(machine.memory_bytes)),
+        ("System", machine.os_version.clone()),
+        ("Started", format!("{}, and took {}", run.started, format_duration(length))),
+        ("Samples a row", if fewest == most { most.to_string() } else { format!("{fewest} to {most}") }),
+        ("Seed", run.seed.to_string()),
+        ("Cycles", cycles),
+        ("Energy", energy),
+    ];
+    let libraries = run.providers.iter().map(|provider| {
+        let note = provider.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        (provider.name.clone(), format!("{}{note}", provider.version))
+    });
+    general.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(libraries).collect()
+}
+
+/// One line for each source and kind of gap, the gravest first. What a library simply lacks is
+/// named by algorithm, since its reasons would only repeat that.
+fn gaps(results: &Results) -> Vec<String> {
+    let mut groups: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for gap in &results.gaps {
+        let lacks = gap.kind == GapKind::Unsupported && gap.task.is_some();
+        let reason = (!lacks).then_some(&gap.reason);
+        let algorithms = groups.entry((std::cmp::Reverse(gap.kind), &gap.source, reason)).or_default();
+        algorithms.extend(gap.task.as_ref().map(|task| task.algorithm()));
+    }
+    let total = groups.len();
+    let lines = groups.into_iter().take(MOST_GAPS).map(|((_, source, reason), mut algorithms)| {
+        algorithms.sort();
+        algorithms.dedup();
+        match (reason, algorithms.join(", ")) {
+            (None, algorithms) => format!("{source} lacks {algorithms}."),
+            (Some(reason), algorithms) if algorithms.is_empty() => format!("{source}: {reason}"),
+            (Some(reason), algorithms) => format!("{source} ({algorithms}): {reason}"),
+        }
+    });
+    let rest = (total > MOST_GAPS).then(|| format!("{} more are in the results file.", total - MOST_GAPS));
+    lines.chain(rest).collect()
+}
+
+fn date(run: &Run) -> &str {
+    run.started.split('T').next().unwrap_or_default()
+}
+
+fn counted(count: usize, thing: &str) -> String {
+    format!("{} {thing}{}", Unit::Count.format(count as f64), if count == 1 { "" } else { "s" })
+}
+
+/// `parts` as sentences, whether or not they came with capitals and full stops.
+fn sentences(parts: &[&str]) -> String {
+    let sentence = |part: &&str| {
+        let mut letters = part.trim().trim_end_matches('.').chars();
+        letters.next().map(|first| format!("{}{}.", first.to_uppercase(), letters.as_str()))
+    };
+    parts.iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
+}
