@@ -3,6 +3,7 @@
 // Benchmarks
 
 // Reports
+mod report;
 
 // Studies
 
@@ -45,6 +46,7 @@ commands! {
     // Benchmarks
 
     // Reports
+    Report => report,
 
     // Studies
 

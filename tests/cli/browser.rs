@@ -66,7 +66,8 @@ impl Browser {
 
     fn open_tab(&mut self) {
         let path = self.folder.path().to_owned();
-        let downloads = json!({"behavior": "allowAndName", "downloadPath": path, "eventsEnabled": true});
+        let downloads =
+            json!({"behavior": "allowAndName", "downloadPath": path, "eventsEnabled": true});
         self.call("Browser.setDownloadBehavior", downloads);
         let tab = self.call("Target.createTarget", json!({"url": "about:blank"}));
         let attach = json!({"targetId": tab["targetId"], "flatten": true});
@@ -123,13 +124,15 @@ impl Browser {
     }
 
     pub fn resize(&mut self, width: u32, height: u32) {
-        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        let size =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", size);
     }
 
     /// The value of a JavaScript expression, awaited if it is a promise.
     pub fn eval(&mut self, expression: &str) -> Value {
-        let request = json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
+        let request =
+            json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
         let mut reply = self.call("Runtime.evaluate", request);
         assert!(reply["exceptionDetails"].is_null(), "{expression} threw {reply}");
         reply["result"]["value"].take()
@@ -174,7 +177,8 @@ impl Browser {
     }
 
     fn mouse(&mut self, kind: &str, button: &str, at: &Value) {
-        let event = json!({"type": kind, "button": button, "clickCount": 1, "x": at["x"], "y": at["y"]});
+        let event =
+            json!({"type": kind, "button": button, "clickCount": 1, "x": at["x"], "y": at["y"]});
         self.call("Input.dispatchMouseEvent", event);
     }
 
@@ -188,7 +192,9 @@ impl Browser {
         self.click(selector);
         let begun = self.take_event("Browser.downloadWillBegin", |_| true);
         let id = begun["guid"].as_str().unwrap();
-        self.take_event("Browser.downloadProgress", |e| e["guid"] == id && e["state"] == "completed");
+        self.take_event("Browser.downloadProgress", |e| {
+            e["guid"] == id && e["state"] == "completed"
+        });
         let contents = std::fs::read(self.folder.path().join(id)).unwrap();
         (begun["suggestedFilename"].as_str().unwrap().to_owned(), contents)
     }
@@ -209,7 +215,8 @@ impl Browser {
     /// The address of every request so far for something outside the page itself.
     pub fn requests(&mut self) -> Vec<String> {
         self.eval("0");
-        let sent = self.events.iter().filter(|event| event["method"] == "Network.requestWillBeSent");
+        let sent =
+            self.events.iter().filter(|event| event["method"] == "Network.requestWillBeSent");
         let urls = sent.filter_map(|event| event["params"]["request"]["url"].as_str());
         urls.filter(|url| !url.starts_with("data:") && !url.starts_with("blob:"))
             .map(str::to_owned)

@@ -5,6 +5,8 @@ mod support;
 // Benchmarks
 
 // Reports
+mod browser;
+mod report;
 
 // Studies
 

@@ -87,7 +87,41 @@ pub enum Part<'a> {
     Table(&'a Table),
 }
 
+/// One of the files that a page makes in a folder.
+pub struct File<'a> {
+    pub name: String,
+    /// `None` for the page itself.
+    part: Option<Part<'a>>,
+    format: Format,
+}
+
 impl Page {
+    /// A file for each part in each of `formats` that suits it. With `only`, just that table, or
+    /// the charts of that figure.
+    pub fn files(&self, only: Option<&str>, formats: &[Format]) -> Result<Vec<File<'_>>, Error> {
+        let mut parts = self.parts();
+        if let Some(only) = only.filter(|only| *only != "all") {
+            let asked = self.part(only)?;
+            if !formats.iter().any(|&format| asked.suits(format)) {
+                return Err(asked.wrong_format());
+            }
+            let figure = |name: &str| name.split("--").next().map(slug);
+            parts.retain(|(name, _)| slug(name) == slug(only) || figure(name) == Some(slug(only)));
+        }
+        let mut files = Vec::new();
+        for &format in formats {
+            let file = |name: &str, part| File {
+                name: format!("{name}.{}", format.extension()),
+                part,
+                format,
+            };
+            files.extend((format == Format::Html).then(|| file("report", None)));
+            let suitable = parts.iter().filter(|(_, part)| part.suits(format));
+            files.extend(suitable.map(|(name, part)| file(name, Some(*part))));
+        }
+        Ok(files)
+    }
+
     /// Every chart and table, each with a name that is fit for a file.
     pub fn parts(&self) -> Vec<(String, Part<'_>)> {
         let charts = self.figures().flat_map(|figure| figure.named_charts());
@@ -130,14 +164,17 @@ impl Export {
         }
     }
 
+    pub fn file(&self, page: &Page, file: &File<'_>) -> Result<Vec<u8>, Error> {
+        file.part.map_or_else(|| self.page(page, file.format), |part| self.part(part, file.format))
+    }
+
     pub fn part(&self, part: Part<'_>, format: Format) -> Result<Vec<u8>, Error> {
         match (part, format) {
             (Part::Chart(chart), Format::Picture(format)) => self.picture(chart, format),
             (Part::Table(table), Format::Table(format)) => {
                 Ok(self.adjusted_table(table).export(format).into_bytes())
             }
-            (Part::Chart(_), _) => Err(Error::WrongFormat { part: "chart", formats: "svg, png or pdf" }),
-            (Part::Table(_), _) => Err(Error::WrongFormat { part: "table", formats: "csv, md or tex" }),
+            _ => Err(part.wrong_format()),
         }
     }
 
@@ -160,8 +197,17 @@ impl Export {
 }
 
 impl Part<'_> {
-    /// Whether it can be written in `format`.
-    pub fn suits(self, format: Format) -> bool {
-        matches!((self, format), (Self::Chart(_), Format::Picture(_)) | (Self::Table(_), Format::Table(_)))
+    fn wrong_format(self) -> Error {
+        match self {
+            Self::Chart(_) => Error::WrongFormat { part: "chart", formats: "svg, png or pdf" },
+            Self::Table(_) => Error::WrongFormat { part: "table", formats: "csv, md or tex" },
+        }
+    }
+
+    fn suits(self, format: Format) -> bool {
+        matches!(
+            (self, format),
+            (Self::Chart(_), Format::Picture(_)) | (Self::Table(_), Format::Table(_))
+        )
     }
 }

@@ -17,7 +17,7 @@ mod views;
 pub use chart::{Axis, Chart, Group, Hue, Line, Plot, Scale, Series, Value};
 pub use draw::Style;
 pub use error::Error;
-pub use export::{Export, Format, Part, PictureFormat};
+pub use export::{Export, File, Format, Part, PictureFormat};
 pub use label::{Label, Tags};
 pub use page::{Block, Card, Figure, Page, Section, assets};
 pub use table::{Cell, Column, Row, Table, TableFormat, Tone};

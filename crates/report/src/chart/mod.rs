@@ -35,7 +35,10 @@ pub enum Plot {
     /// Horizontal bars from the top down. On a logarithmic scale, where length would mean
     /// nothing, each is a dot.
     Bars(Vec<Group>),
-    Lines { x: Axis, lines: Vec<Line> },
+    Lines {
+        x: Axis,
+        lines: Vec<Line>,
+    },
 }
 
 impl Chart {

@@ -145,11 +145,18 @@ impl<'a> BarPlot<'a> {
             self.padding
         ));
         let grid_top = if self.stacked { above } else { 0.0 };
-        let grid: String = self.ticks().map(|(x, _)| format!("M{x} {grid_top}V{height:.1}")).collect();
+        let grid: String =
+            self.ticks().map(|(x, _)| format!("M{x} {grid_top}V{height:.1}")).collect();
         canvas.rule(&grid, false);
 
-        let first_line = if self.stacked { label_height / label.len().max(1) as f64 } else { self.pitch };
-        self.label(canvas, group, &label, self.padding + first_line / 2.0 + f64::from(self.stacked));
+        let first_line =
+            if self.stacked { label_height / label.len().max(1) as f64 } else { self.pitch };
+        self.label(
+            canvas,
+            group,
+            &label,
+            self.padding + first_line / 2.0 + f64::from(self.stacked),
+        );
         for (index, (series, value)) in group.bars.iter().enumerate() {
             let subject = match series.label.text.as_str() {
                 name if group.label.text.contains(name) => group.label.to_string(),

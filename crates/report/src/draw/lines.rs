@@ -18,7 +18,8 @@ const INSET: f64 = 10.0;
 pub fn draw(canvas: &mut Canvas, chart: &Chart, x_axis: &Axis, lines: &[Line], stretch: f64) {
     let looks = Looks::new(lines.iter().map(|line| &line.series), canvas.greyscale);
     let names_height = lines.len() as f64 * NAME_PITCH;
-    let height = if canvas.is_narrow() { 260.0 } else { names_height.clamp(340.0, 620.0) } + stretch;
+    let height =
+        if canvas.is_narrow() { 260.0 } else { names_height.clamp(340.0, 620.0) } + stretch;
     let names_at_ends = !canvas.is_narrow() && names_height <= height;
     let names_width = if names_at_ends {
         let widths = lines.iter().map(|line| Font::SMALL.width(&line.series.label.to_string()));
@@ -34,7 +35,8 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, x_axis: &Axis, lines: &[Line], s
     let tick_width = y_ticks.iter().map(|tick| Font::SMALL.width(&tick.1)).fold(0.0, f64::max);
     let stops = stops(lines);
     let plot = LinePlot {
-        x: Ruler::covering(x_axis, stops.iter().copied()).spanning(stops[0], stops[stops.len() - 1]),
+        x: Ruler::covering(x_axis, stops.iter().copied())
+            .spanning(stops[0], stops[stops.len() - 1]),
         y,
         left: (MARGIN + tick_width + 7.0).round(),
         right: (canvas.width - MARGIN - names_width).round(),
@@ -121,14 +123,19 @@ impl LinePlot {
         }
         for (stop, value) in &line.points {
             let stop_text = x.unit.format_round(*stop);
-            let subject = format!("{} · {}: {stop_text}", line.series.label, x.unit.heading(&x.title));
+            let subject =
+                format!("{} · {}: {stop_text}", line.series.label, x.unit.heading(&x.title));
             canvas.open_mark(&value.tags, &chart.describe(&subject, value), 0.0);
             let at = self.place(*stop, value.amount);
             if let Some((low, high)) = value.interval {
                 let (low, high) = (self.place(*stop, low).1, self.place(*stop, high).1);
                 if low - high > 8.0 {
                     let cap = at.0 - 3.0;
-                    look.stroke(canvas, &format!("M{cap:.1} {low:.1}h6m-3 0V{high:.1}m-3 0h6"), 0.8);
+                    look.stroke(
+                        canvas,
+                        &format!("M{cap:.1} {low:.1}h6m-3 0V{high:.1}m-3 0h6"),
+                        0.8,
+                    );
                 }
             }
             look.marker(canvas, at);

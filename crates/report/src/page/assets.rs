@@ -26,7 +26,8 @@ const STYLES: [&str; 3] = [
 
 /// Every style, and the charts' font for the Latin, Greek and Cyrillic alphabets.
 pub fn style_sheet() -> String {
-    let letters = ('\u{a0}'..='\u{17f}').chain('\u{384}'..='\u{45f}').chain('\u{2002}'..='\u{2026}');
+    let letters =
+        ('\u{a0}'..='\u{17f}').chain('\u{384}'..='\u{45f}').chain('\u{2002}'..='\u{2026}');
     style_sheet_for(&letters.collect::<String>())
 }
 

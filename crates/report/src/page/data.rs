@@ -41,7 +41,8 @@ pub struct View {
 impl FigureData {
     pub fn of(figure: &Figure) -> Self {
         let named = figure.named_charts().into_iter().zip(chosen(&figure.charts));
-        let views = named.filter(|(_, chosen)| *chosen).map(|((name, chart), _)| View::of(name, chart));
+        let views =
+            named.filter(|(_, chosen)| *chosen).map(|((name, chart), _)| View::of(name, chart));
         let views: Vec<View> = views.collect();
         Self { left_out: figure.charts.len() - views.len(), views }
     }

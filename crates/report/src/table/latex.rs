@@ -22,7 +22,8 @@ pub const CLOSING: &str = "\\cipherlabend\n";
 const LONGEST_UNWRAPPED: usize = 32;
 
 pub fn write(table: &Table) -> Exported {
-    let alignments: String = (0..table.columns.len()).map(|index| alignment(table, index)).collect();
+    let alignments: String =
+        (0..table.columns.len()).map(|index| alignment(table, index)).collect();
     let headings = line(table.columns.iter().map(|column| column.heading()));
     let note = match table.note.as_str() {
         "" => String::new(),
@@ -43,7 +44,8 @@ pub fn write(table: &Table) -> Exported {
 
 fn alignment(table: &Table, index: usize) -> &'static str {
     let column = &table.columns[index];
-    let mut texts = table.rows.iter().filter_map(|row| row.cells.get(index)).map(|c| column.text_of(c));
+    let mut texts =
+        table.rows.iter().filter_map(|row| row.cells.get(index)).map(|c| column.text_of(c));
     match column.unit {
         Some(_) => "r",
         None if texts.any(|text| text.chars().count() > LONGEST_UNWRAPPED) => r"p{0.2\linewidth}",
@@ -107,5 +109,6 @@ fn command_for(c: char) -> Option<&'static str> {
 
 /// Whether LaTeX builds `c` from a letter and an accent that its default fonts have.
 fn is_composed_from_ascii(c: char) -> bool {
-    (('À'..='ÿ').contains(&c) && !"ÐðÞþ÷".contains(c)) || "ĆćČčĚěĞğŁłŃńŐőŒœŘřŚśŞşŠšŰűŹźŻżŽž".contains(c)
+    (('À'..='ÿ').contains(&c) && !"ÐðÞþ÷".contains(c))
+        || "ĆćČčĚěĞğŁłŃńŐőŒœŘřŚśŞşŠšŰűŹźŻżŽž".contains(c)
 }

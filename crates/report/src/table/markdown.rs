@@ -6,12 +6,17 @@ use super::{Exported, Table};
 
 pub fn write(table: &Table) -> Exported {
     let headings = line(table.columns.iter().map(|column| escape(&column.heading())));
-    let rule = line(table.columns.iter().map(|c| if c.unit.is_some() { "---:" } else { "---" }.into()));
+    let rule =
+        line(table.columns.iter().map(|c| if c.unit.is_some() { "---:" } else { "---" }.into()));
     let rows = table.rows.iter().map(|row| line(table.texts(row).map(|text| escape(&text))));
     Exported {
         head: format!("## {}\n\n{headings}{rule}", escape(&table.title)),
         rows: rows.collect(),
-        tail: if table.note.is_empty() { String::new() } else { format!("\n{}\n", escape(&table.note)) },
+        tail: if table.note.is_empty() {
+            String::new()
+        } else {
+            format!("\n{}\n", escape(&table.note))
+        },
     }
 }
 

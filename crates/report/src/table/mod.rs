@@ -138,7 +138,11 @@ impl Table {
             TableFormat::Markdown => markdown::write(self),
             TableFormat::Latex => {
                 let Exported { head, rows, tail } = latex::write(self);
-                Exported { head: latex::OPENING.to_owned() + &head, rows, tail: tail + latex::CLOSING }
+                Exported {
+                    head: latex::OPENING.to_owned() + &head,
+                    rows,
+                    tail: tail + latex::CLOSING,
+                }
             }
         }
     }

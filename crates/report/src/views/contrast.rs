@@ -40,8 +40,11 @@ impl<'t> Contrast<'t> {
     }
 
     fn chart(&self, slice: &[&Entry<'_>]) -> Option<Chart> {
-        let row_facets: &[Facet] =
-            if self.series == Facet::Mode { &[Facet::Cipher] } else { &[Facet::Cipher, Facet::Mode] };
+        let row_facets: &[Facet] = if self.series == Facet::Mode {
+            &[Facet::Cipher]
+        } else {
+            &[Facet::Cipher, Facet::Mode]
+        };
         let mut rows = grouped_by(slice, row_facets);
         rows.retain(|row| !self.rivals_only || varies(row, self.series));
         rows.sort_by(|a, b| fastest(a).seconds.value.total_cmp(&fastest(b).seconds.value));

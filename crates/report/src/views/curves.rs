@@ -2,6 +2,7 @@
 
 use super::entry::{Entry, Facet, Measure, grouped_by, varies};
 use super::slice::{Namer, caption, slices};
+use super::tables;
 use crate::{Axis, Chart, Figure, Line, Scale, Section, Series, Unit};
 
 const LINE: [Facet; 3] = [Facet::Cipher, Facet::Mode, Facet::Library];
@@ -11,21 +12,32 @@ const MOST_MIXED_LINES: usize = 10;
 
 pub fn sizes(entries: &[&Entry<'_>]) -> Section {
     let x = Axis::new("Size", Unit::Bytes).scale(Scale::Log);
-    let figure = |name, title, measure| Figure::new(name, charts(title, entries, Facet::Size, &x, measure));
+    let figure =
+        |name, title, measure| Figure::new(name, charts(title, entries, Facet::Size, &x, measure));
     Section::new("Speed against size")
         .with(figure("throughput-by-size", "Throughput against size", Measure::Throughput))
         .with(figure("time-by-size", "Time against size", Measure::Time))
+        .with(tables::costs(entries))
         .introduced_by("Each call has a fixed cost, which short messages feel and long ones hide.")
 }
 
 pub fn threads(entries: &[&Entry<'_>], measure: Measure) -> Section {
     let x = Axis::new("Threads", Unit::Count).scale(Scale::Linear);
     Section::new("Thread scaling")
-        .with(Figure::new("threads", charts("Thread scaling", entries, Facet::Threads, &x, measure)))
+        .with(Figure::new(
+            "threads",
+            charts("Thread scaling", entries, Facet::Threads, &x, measure),
+        ))
         .introduced_by("The work of all threads together.")
 }
 
-fn charts(title: &str, entries: &[&Entry<'_>], along: Facet, x: &Axis, measure: Measure) -> Vec<Chart> {
+fn charts(
+    title: &str,
+    entries: &[&Entry<'_>],
+    along: Facet,
+    x: &Axis,
+    measure: Measure,
+) -> Vec<Chart> {
     if !varies(entries, along) {
         return Vec::new();
     }
@@ -59,7 +71,8 @@ fn chart(title: &str, slice: &[&Entry<'_>], along: Facet, x: &Axis, measure: Mea
             true => line[0].series(Facet::Library),
             false => Series::cipher(namer.name(line[0])),
         };
-        let point = |entry: &&Entry<'_>| (entry.order(along) as f64, entry.estimate(entry.speed(measure)));
+        let point =
+            |entry: &&Entry<'_>| (entry.order(along) as f64, entry.estimate(entry.speed(measure)));
         Line::new(series, line.iter().map(point).collect())
     });
     caption(Chart::lines(title, x.clone(), slice[0].axis(measure), lines.collect()), slice)

@@ -53,7 +53,9 @@ impl Page {
 fn comparisons(entries: &[&Entry<'_>], measure: Measure) -> [Section; 5] {
     let section = |name, title: &str, series, introduction| {
         let contrast = Contrast::of(title, series, measure).between_rivals();
-        Section::new(title).with(Figure::new(name, contrast.charts(entries))).introduced_by(introduction)
+        Section::new(title)
+            .with(Figure::new(name, contrast.charts(entries)))
+            .introduced_by(introduction)
     };
     [
         section(

@@ -24,7 +24,10 @@ pub fn opening(results: &Results) -> Page {
         ),
         _ => {
             let names: Vec<&str> = runs.iter().map(|run| run.name.as_str()).collect();
-            Page::new(format!("Cipher speeds in {} runs", runs.len()), format!("{} · {count}", names.join(", ")))
+            Page::new(
+                format!("Cipher speeds in {} runs", runs.len()),
+                format!("{} · {count}", names.join(", ")),
+            )
         }
     };
 
@@ -38,7 +41,9 @@ pub fn opening(results: &Results) -> Page {
                 .reason(&pick.reason)
                 .tone(Tone::Good)
         }));
-        for caution in answer.cautions.iter().cloned().chain(doubts(run).map(|d| format!("{place}{d}"))) {
+        for caution in
+            answer.cautions.iter().cloned().chain(doubts(run).map(|d| format!("{place}{d}")))
+        {
             if !cautions.contains(&caution) {
                 cautions.push(caution);
             }
@@ -52,14 +57,16 @@ pub fn opening(results: &Results) -> Page {
 
 fn doubts(run: &Run) -> impl Iterator<Item = String> {
     let unfinished = "The run was not finished, so some rows are missing or have few samples.";
-    let warnings = run.warnings.iter().map(|warning| sentences(&[&warning.problem, &warning.remedy]));
+    let warnings =
+        run.warnings.iter().map(|warning| sentences(&[&warning.problem, &warning.remedy]));
     (!run.complete).then(|| unfinished.to_owned()).into_iter().chain(warnings)
 }
 
 fn failures(results: &Results) -> Option<String> {
     let failed = |gap: &&Gap| matches!(gap.kind, GapKind::Failed | GapKind::Mismatch);
     let count = results.gaps.iter().filter(failed).count();
-    (count > 0).then(|| format!("{} failed or gave wrong output; see Method.", counted(count, "case")))
+    (count > 0)
+        .then(|| format!("{} failed or gave wrong output; see Method.", counted(count, "case")))
 }
 
 pub fn method(results: &Results) -> Section {
@@ -78,7 +85,9 @@ pub fn method(results: &Results) -> Section {
     ));
     for (index, run) in results.runs.iter().enumerate() {
         if results.rows_of(index).next().is_some() {
-            section = section.with(Block::Heading(run.name.clone())).with(Block::Facts(facts(results, index)));
+            section = section
+                .with(Block::Heading(run.name.clone()))
+                .with(Block::Facts(facts(results, index)));
         }
     }
     if results.gaps.is_empty() {
@@ -91,26 +100,36 @@ fn facts(results: &Results, index: usize) -> Vec<(String, String)> {
     let run = &results.runs[index];
     let machine = &run.machine;
     let samples = || results.rows_of(index).flat_map(|row| &row.samples);
-    let rounds = results.rows_of(index).map(|row| row.samples.len());
-    let (fewest, most) = (rounds.clone().min().unwrap_or(0), rounds.max().unwrap_or(0));
+    let rounds = || results.rows_of(index).map(|row| row.samples.len());
+    let (fewest, most) = (rounds().min().unwrap_or(0), rounds().max().unwrap_or(0));
     let cycles = match run.clock_hz {
-        _ if samples().any(|sample| sample.cycles.is_some()) => "counted by the processor".to_owned(),
+        _ if samples().any(|sample| sample.cycles.is_some()) => {
+            "counted by the processor".to_owned()
+        }
         Some(hertz) => format!("estimated from a measured clock of {:.2} GHz", hertz / 1e9),
         None => "not measured".to_owned(),
     };
     let energy = match run.watts {
-        _ if samples().any(|sample| sample.joules.is_some()) => "counted for the whole processor".to_owned(),
+        _ if samples().any(|sample| sample.joules.is_some()) => {
+            "counted for the whole processor".to_owned()
+        }
         Some(watts) => format!("estimated from {watts} W"),
         None => "not measured".to_owned(),
     };
     let length = Duration::try_from_secs_f64(run.seconds).unwrap_or_default();
     let general = [
         ("Processor", format!("{} ({})", machine.cpu, counted(machine.cores as usize, "core"))),
-        ("Instructions", [&[machine.architecture.clone()][..], &machine.features].concat().join(", ")),
+        (
+            "Instructions",
+            [&[machine.architecture.clone()][..], &machine.features].concat().join(", "),
+        ),
         ("Memory", format_size(machine.memory_bytes)),
         ("System", machine.os_version.clone()),
         ("Started", format!("{}, and took {}", run.started, format_duration(length))),
-        ("Samples a row", if fewest == most { most.to_string() } else { format!("{fewest} to {most}") }),
+        (
+            "Samples a row",
+            if fewest == most { most.to_string() } else { format!("{fewest} to {most}") },
+        ),
         ("Seed", run.seed.to_string()),
         ("Cycles", cycles),
         ("Energy", energy),
@@ -129,7 +148,8 @@ fn gaps(results: &Results) -> Vec<String> {
     for gap in &results.gaps {
         let lacks = gap.kind == GapKind::Unsupported && gap.task.is_some();
         let reason = (!lacks).then_some(&gap.reason);
-        let algorithms = groups.entry((std::cmp::Reverse(gap.kind), &gap.source, reason)).or_default();
+        let algorithms =
+            groups.entry((std::cmp::Reverse(gap.kind), &gap.source, reason)).or_default();
         algorithms.extend(gap.task.as_ref().map(|task| task.algorithm()));
     }
     let total = groups.len();
@@ -142,7 +162,8 @@ fn gaps(results: &Results) -> Vec<String> {
             (Some(reason), algorithms) => format!("{source} ({algorithms}): {reason}"),
         }
     });
-    let rest = (total > MOST_GAPS).then(|| format!("{} more are in the results file.", total - MOST_GAPS));
+    let rest =
+        (total > MOST_GAPS).then(|| format!("{} more are in the results file.", total - MOST_GAPS));
     lines.chain(rest).collect()
 }
 

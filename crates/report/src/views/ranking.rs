@@ -21,9 +21,10 @@ pub fn section(entries: &[&Entry<'_>], measure: Measure) -> Section {
             charts.push(chart(&slice, &NAMED_BY, measure));
             continue;
         }
-        let fastest = grouped_by(&slice, &[Facet::Cipher, Facet::Mode]).into_iter().filter_map(|rivals| {
-            rivals.into_iter().min_by(|a, b| a.seconds.value.total_cmp(&b.seconds.value))
-        });
+        let fastest =
+            grouped_by(&slice, &[Facet::Cipher, Facet::Mode]).into_iter().filter_map(|rivals| {
+                rivals.into_iter().min_by(|a, b| a.seconds.value.total_cmp(&b.seconds.value))
+            });
         let mut best = chart(&fastest.collect::<Vec<_>>(), &[Facet::Cipher, Facet::Mode], measure);
         best.subtitle += " · the fastest library for each";
         charts.push(best);
@@ -46,7 +47,8 @@ fn chart(slice: &[&Entry<'_>], named_by: &[Facet], measure: Measure) -> Chart {
         let value = entry.estimate(entry.speed(measure));
         Group::new(namer.name(entry)).rank(ranked.rank).bar(entry.series(Facet::Library), value)
     });
-    let mut chart = Chart::bars("Ciphers ranked by speed", slice[0].axis(measure), groups.collect());
+    let mut chart =
+        Chart::bars("Ciphers ranked by speed", slice[0].axis(measure), groups.collect());
     if ranking.iter().any(|ranked| ranked.tied) {
         chart = chart.note("= marks a tie.");
     }

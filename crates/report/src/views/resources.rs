@@ -19,9 +19,10 @@ pub fn section(entries: &[&Entry<'_>]) -> Section {
     let cycles = cost("Cycles per byte", "cycles/byte", "the clock rate", &entries, |entry| {
         entry.row.cycles_per_byte(entry.run)
     });
-    let energy = cost("Energy per gigabyte", "J/GB", "the power that was given", &entries, |entry| {
-        entry.row.joules_per_gb(entry.run)
-    });
+    let energy =
+        cost("Energy per gigabyte", "J/GB", "the power that was given", &entries, |entry| {
+            entry.row.joules_per_gb(entry.run)
+        });
     Section::new("CPU and memory")
         .with(Figure::new("cycles", cycles))
         .with(Figure::new("cpu-load", cpu_load(&entries)))
@@ -40,7 +41,8 @@ fn cost(
     let entries = only(entries, |entry| read(entry).is_some());
     let chart = |slice: &Vec<&Entry<'_>>| {
         let namer = Namer::new(slice, &[Facet::Mode, Facet::Library]);
-        let mut costs: Vec<_> = slice.iter().filter_map(|entry| Some((entry, read(entry)?))).collect();
+        let mut costs: Vec<_> =
+            slice.iter().filter_map(|entry| Some((entry, read(entry)?))).collect();
         costs.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
         let groups = costs.iter().map(|(entry, cost)| {
             Group::new(namer.name(entry)).bar(entry.series(Facet::Library), entry.value(cost.value))
@@ -80,7 +82,8 @@ pub fn gauged(title: &str, axis: &Axis, entries: &[&Entry<'_>], gauges: &[Gauge]
                 group.bar(series, entry.value(amount))
             })
         };
-        let mut groups: Vec<Group> = slice.iter().map(group).filter(|g| !g.bars.is_empty()).collect();
+        let mut groups: Vec<Group> =
+            slice.iter().map(group).filter(|g| !g.bars.is_empty()).collect();
         groups.sort_by(|a, b| a.bars[0].1.amount.total_cmp(&b.bars[0].1.amount));
         caption(Chart::bars(title, axis.clone(), groups), slice)
     };
@@ -128,14 +131,20 @@ fn by_library(
 ) -> Vec<Chart> {
     let group = |rows: &Vec<&Entry<'_>>| {
         let kept = [Facet::Workload, Facet::Threads, Facet::Library, Facet::Machine];
-        let tags = kept.iter().fold(Tags::default(), |tags, &f| tags.with(f.title(), rows[0].text(f)));
-        bars(rows).into_iter().fold(Group::new(rows[0].text(Facet::Library)), |group, (series, amount)| {
-            group.bar(series, Value::new(amount).tags(tags.clone()))
-        })
+        let tags =
+            kept.iter().fold(Tags::default(), |tags, &f| tags.with(f.title(), rows[0].text(f)));
+        bars(rows)
+            .into_iter()
+            .fold(Group::new(rows[0].text(Facet::Library)), |group, (series, amount)| {
+                group.bar(series, Value::new(amount).tags(tags.clone()))
+            })
     };
     let chart = |slice: &Vec<&Entry<'_>>| {
         let groups = grouped_by(slice, &[Facet::Library]).iter().map(group).collect();
         caption(Chart::bars(title, axis.clone(), groups).note(note), slice)
     };
-    grouped_by(entries, &[Facet::Workload, Facet::Threads, Facet::Machine]).iter().map(chart).collect()
+    grouped_by(entries, &[Facet::Workload, Facet::Threads, Facet::Machine])
+        .iter()
+        .map(chart)
+        .collect()
 }

@@ -18,10 +18,18 @@ pub fn slices<'e, 'a>(entries: &[&'e Entry<'a>], varying: &[Facet]) -> Vec<Vec<&
         let first = slice[0];
         let order = |facet| fixed(facet).then(|| first.order(facet));
         let library = fixed(Facet::Library).then(|| first.text(Facet::Library) != OURS);
-        let setting = [Facet::Workload, Facet::Threads, Facet::Library, Facet::Direction].map(order);
+        let setting =
+            [Facet::Workload, Facet::Threads, Facet::Library, Facet::Direction].map(order);
         let ciphers = grouped_by(slice, &[Facet::Cipher]).len();
         let mode = fixed(Facet::Mode).then(|| kind_of_mode(first) != "ctr");
-        (order(Facet::Workload), library, setting, Reverse(ciphers), mode, Reverse(order(Facet::Size)))
+        (
+            order(Facet::Workload),
+            library,
+            setting,
+            Reverse(ciphers),
+            mode,
+            Reverse(order(Facet::Size)),
+        )
     });
     slices
 }
@@ -50,7 +58,11 @@ impl Namer {
 
     pub fn name(&self, entry: &Entry<'_>) -> Label {
         let task = &entry.row.task;
-        let cipher = if self.with_mode || task.mode == "poly1305" { task.algorithm() } else { task.cipher_label() };
+        let cipher = if self.with_mode || task.mode == "poly1305" {
+            task.algorithm()
+        } else {
+            task.cipher_label()
+        };
         match self.with_library {
             true => entry.label(format!("{cipher} · {}", entry.text(Facet::Library))),
             false => entry.label(cipher),

@@ -1,6 +1,6 @@
-//! The tables of a report: the average for each mode, and every row.
+//! The tables of a report: the costs of a call and a byte, the average for each mode, and every row.
 
-use cipherlab_results::{Results, Workload};
+use cipherlab_results::{Results, Sweep, Workload};
 
 use super::entry::{Entry, Facet, Measure, grouped_by, only, varies};
 use crate::table::Exported;
@@ -16,7 +16,8 @@ fn worth_a_column(entries: &[&Entry<'_>], facets: &[Facet]) -> Vec<Facet> {
         Facet::Workload => entry.row.task.workload != Workload::Memory,
         _ => !entry.phrase(facet).is_empty(),
     };
-    let worth = |&facet: &Facet| varies(entries, facet) || entries.iter().any(|e| is_telling(facet, e));
+    let worth =
+        |&facet: &Facet| varies(entries, facet) || entries.iter().any(|e| is_telling(facet, e));
     facets.iter().copied().filter(worth).collect()
 }
 
@@ -37,9 +38,41 @@ fn cell(entry: &Entry<'_>, facet: Facet) -> Cell {
     }
 }
 
+/// The tags of a row that sums up `entry` and others that differ from it in `facets`.
+fn tags_without(entry: &Entry<'_>, facets: &[Facet]) -> Tags {
+    let kept = entry.tags.iter().filter(|(name, _)| facets.iter().all(|f| f.title() != *name));
+    kept.fold(Tags::default(), |tags, (name, value)| tags.with(name, value))
+}
+
+/// The straight line through each sweep of at least three sizes; two fit any line.
+pub fn costs(entries: &[&Entry<'_>]) -> Table {
+    let facets: Vec<Facet> = Facet::ALL.into_iter().filter(|facet| *facet != Facet::Size).collect();
+    let mut sweeps = grouped_by(entries, &facets);
+    sweeps.retain(|sweep| sweep.len() >= 3);
+    let shown = worth_a_column(&sweeps.concat(), &facets);
+    let figures =
+        [Column::number("Per call", Unit::Seconds), Column::number("Per byte", Unit::Seconds)];
+    let mut table = Table::new(
+        "costs",
+        "Cost of a call and of a byte",
+        shown.iter().map(column).chain(figures),
+    )
+    .note("From a straight line through the times at all sizes.");
+    for entries in sweeps {
+        for sweep in Sweep::all(entries.iter().map(|entry| entry.row)) {
+            let names = shown.iter().map(|&facet| cell(entries[0], facet));
+            let costs =
+                [sweep.seconds_per_call, sweep.seconds_per_byte].map(|cost| cost.value.into());
+            table.push_tagged(names.chain(costs), tags_without(entries[0], &[Facet::Size]));
+        }
+    }
+    table
+}
+
 fn averages(entries: &[&Entry<'_>]) -> Table {
     const AVERAGED: [Facet; 3] = [Facet::Mode, Facet::Size, Facet::Content];
-    let entries = only(entries, |entry| entry.row.task.bytes > 0 && !entry.row.task.mode.is_empty());
+    let entries =
+        only(entries, |entry| entry.row.task.bytes > 0 && !entry.row.task.mode.is_empty());
     let facets: Vec<Facet> = Facet::ALL.into_iter().filter(|f| !AVERAGED.contains(f)).collect();
     let shown = worth_a_column(&entries, &facets);
     let modes: Vec<&str> =
@@ -55,12 +88,13 @@ fn averages(entries: &[&Entry<'_>]) -> Table {
         let fair = at_shared_sizes(&group);
         let mean = |mode: &&str| {
             let of_mode = only(&fair, |entry| entry.text(Facet::Mode) == *mode);
-            let total: f64 = of_mode.iter().map(|entry| entry.speed(Measure::Throughput).value).sum();
+            let total: f64 =
+                of_mode.iter().map(|entry| entry.speed(Measure::Throughput).value).sum();
             Cell::from((!of_mode.is_empty()).then(|| total / of_mode.len() as f64))
         };
         let cells = shown.iter().map(|&facet| cell(group[0], facet)).chain([sizes(&fair).into()]);
-        let kept = group[0].tags.iter().filter(|(name, _)| AVERAGED.iter().all(|f| f.title() != *name));
-        let tags = kept.fold(Tags::default(), |tags, (name, value)| tags.with(name, value));
+
+        let tags = tags_without(group[0], &AVERAGED);
         table.push_tagged(cells.chain(modes.iter().map(mean)), tags);
     }
     table
@@ -122,7 +156,8 @@ fn every_row(results: &Results, entries: &[&Entry<'_>]) -> Table {
     let facets = worth_a_column(entries, &Facet::ALL);
     let mut figures = figures().to_vec();
     figures.retain(|(_, _, read)| entries.iter().any(|entry| read(entry).is_some()));
-    let figure_columns = figures.iter().map(|(title, unit, _)| Column::number(*title, unit.clone()));
+    let figure_columns =
+        figures.iter().map(|(title, unit, _)| Column::number(*title, unit.clone()));
     let columns = facets.iter().map(column).chain(figure_columns).chain([Column::text("Kernel")]);
 
     let mut table = Table::new("results", "Every result", columns)
@@ -130,7 +165,10 @@ fn every_row(results: &Results, entries: &[&Entry<'_>]) -> Table {
     for entry in entries {
         let names = facets.iter().map(|&facet| cell(entry, facet));
         let numbers = figures.iter().map(|(_, _, read)| read(entry).into());
-        table.push_tagged(names.chain(numbers).chain([entry.row.kernel.as_str().into()]), entry.tags.clone());
+        table.push_tagged(
+            names.chain(numbers).chain([entry.row.kernel.as_str().into()]),
+            entry.tags.clone(),
+        );
     }
     let csv = results.to_csv();
     let mut lines = csv.split_inclusive('\n').map(str::to_owned);

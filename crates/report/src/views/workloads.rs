@@ -63,16 +63,27 @@ fn transfer(entries: &[&Entry<'_>]) -> Section {
         .with(Figure::new("transfer", times))
         .with(Figure::new("transfer-cpu", load))
         .with(Figure::new("transfer-memory", memory))
-        .introduced_by("Both ends ran on one machine. The cipher “none” is the cost of the transfer itself.")
+        .introduced_by(
+            "Both ends ran on one machine. The cipher “none” is the cost of the transfer itself.",
+        )
 }
 
 fn packets(entries: &[&Entry<'_>]) -> Section {
     let percentiles = [
         Gauge { name: "median", hue: Hue::Blue, read: |entry| Some(entry.row.latency?.median) },
-        Gauge { name: "99th percentile", hue: Hue::Orange, read: |entry| Some(entry.row.latency?.p99) },
-        Gauge { name: "99.9th percentile", hue: Hue::Wine, read: |entry| Some(entry.row.latency?.p999) },
+        Gauge {
+            name: "99th percentile",
+            hue: Hue::Orange,
+            read: |entry| Some(entry.row.latency?.p99),
+        },
+        Gauge {
+            name: "99.9th percentile",
+            hue: Hue::Wine,
+            read: |entry| Some(entry.row.latency?.p999),
+        },
     ];
-    let latency = gauged("Latency of one packet", &Axis::new("Time", Unit::Seconds), entries, &percentiles);
+    let latency =
+        gauged("Latency of one packet", &Axis::new("Time", Unit::Seconds), entries, &percentiles);
 
     let calls = [Gauge { name: "calls", hue: Hue::Blue, read: calls_per_core }];
     let axis = Axis::new("Capacity", Unit::named("calls per core"));

@@ -103,7 +103,8 @@ fn odd_values_draw_without_invalid_numbers() {
         for scale in [Scale::Auto, Scale::Linear, Scale::Log, Scale::Relative] {
             for mut chart in [bars(amounts), lines(&points)] {
                 chart.axis.scale = scale;
-                let svg = chart.inline_svg(&Style { width: 200, height: Some(100), greyscale: false });
+                let svg =
+                    chart.inline_svg(&Style { width: 200, height: Some(100), greyscale: false });
                 assert!(!svg.contains("NaN") && !svg.contains("inf"), "{amounts:?}: {svg}");
             }
         }
@@ -113,7 +114,8 @@ fn odd_values_draw_without_invalid_numbers() {
 #[test]
 fn greyscale_has_no_colour() {
     let svg = lines(&[(16.0, 1.0)]).inline_svg(&Style { greyscale: true, ..Style::default() });
-    let colours: Vec<_> = svg.split("=\"#").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    let colours: Vec<_> =
+        svg.split("=\"#").skip(1).filter_map(|rest| rest.split('"').next()).collect();
     assert!(colours.len() > 3);
     for colour in colours {
         assert_eq!(colour, colour[..colour.len() / 3].repeat(3));
@@ -124,14 +126,16 @@ fn greyscale_has_no_colour() {
 fn a_png_has_the_size_asked_for_however_many_rows_it_holds() {
     let style = Style { width: 300, height: Some(200), greyscale: false };
     for chart in [bars(&[1.0]), bars(&[1.0; 30]), lines(&[(16.0, 1.0)])] {
-        let picture = resvg::tiny_skia::Pixmap::decode_png(&chart.png(&style, 1.0).unwrap()).unwrap();
+        let picture =
+            resvg::tiny_skia::Pixmap::decode_png(&chart.png(&style, 1.0).unwrap()).unwrap();
         assert_eq!((picture.width(), picture.height()), (300, 200));
     }
 }
 
 #[test]
 fn a_png_has_its_title_drawn() {
-    let picture = resvg::tiny_skia::Pixmap::decode_png(&bars(&[1.0]).png(&Style::NARROW, 1.0).unwrap());
+    let picture =
+        resvg::tiny_skia::Pixmap::decode_png(&bars(&[1.0]).png(&Style::NARROW, 1.0).unwrap());
     let title_band = &picture.as_ref().unwrap().pixels()[..360 * 36];
     assert!(title_band.iter().filter(|pixel| pixel.red() < 100).count() > 50);
 }

@@ -1,0 +1,220 @@
+//! `cipherlab report`: pages, charts and tables from saved results.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use cipherlab_common::text::{printable, printable_path};
+use cipherlab_report::{Error, Export, Format, Measure, Page, Part, PictureFormat, Scale, Style};
+use cipherlab_results::Results;
+
+use crate::exit::wrong_call;
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  cipherlab report laptop.json server.json -o report.html
+  cipherlab report results.json --list
+  cipherlab report results.json --chart libraries --mode ctr -o libraries.svg
+  cipherlab report results.json --rows 10 --axis time --greyscale -o ranking.pdf
+  cipherlab report results.json --table averages -o averages.tex
+  cipherlab report results.json --out-dir figures --format png,csv";
+
+/// Make a page, charts or tables from saved results
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("destination").required(true))]
+pub struct Args {
+    /// Results files, or the folders that hold them; several are merged
+    #[arg(required = true, value_name = "RESULTS.json")]
+    results: Vec<PathBuf>,
+
+    /// The file to write: .html, .svg, .png, .pdf, .csv, .md or .tex; `-` is standard output
+    #[arg(short, long, value_name = "OUT", group = "destination")]
+    output: Option<PathBuf>,
+
+    /// Write every chart and table that suits --format into this folder
+    #[arg(long, value_name = "DIR", group = "destination")]
+    out_dir: Option<PathBuf>,
+
+    /// List the charts and tables that these results have
+    #[arg(long, group = "destination")]
+    list: bool,
+
+    /// The formats for --out-dir [default: svg], or the one for `-o -`
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    format: Vec<Format>,
+
+    /// The chart or table to write, by its name in --list [default: the first chart]
+    #[arg(long, visible_alias = "table", value_name = "NAME")]
+    chart: Option<String>,
+
+    #[command(flatten, next_help_heading = "Appearance")]
+    appearance: Appearance,
+}
+
+#[derive(clap::Args)]
+struct Appearance {
+    /// The title of the page, chart or table
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+
+    /// How charts show speed
+    #[arg(long, value_enum, ignore_case = true, default_value = "throughput")]
+    axis: AxisChoice,
+
+    /// Keep only the first N rows or lines of a chart or table
+    #[arg(long, value_name = "N")]
+    rows: Option<std::num::NonZeroUsize>,
+
+    /// The scale of a chart's values [default: whichever suits them]
+    #[arg(long, value_enum, ignore_case = true)]
+    scale: Option<ScaleChoice>,
+
+    /// A chart's width in pixels, 96 to the inch [default: 880]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(240..=10_000))]
+    width: Option<u32>,
+
+    /// A chart's height [default: what its rows need]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(120..=10_000))]
+    height: Option<u32>,
+
+    /// Multiply a PNG's pixels, for print [default: 2, or 1 with --width or --height]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
+    zoom: Option<u8>,
+
+    /// Draw charts in greys and patterns
+    #[arg(long, alias = "grayscale")]
+    greyscale: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AxisChoice {
+    Throughput,
+    Time,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ScaleChoice {
+    Linear,
+    Log,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut results = Results::default();
+    for path in &args.results {
+        results.merge(Results::load(path)?);
+    }
+    let page = args.appearance.page(&results);
+    match (&args.output, &args.out_dir) {
+        (Some(path), _) => write_one(&args, &page, path),
+        (_, Some(folder)) => write_all(&args, &page, folder),
+        _ => list(&page),
+    }
+}
+
+fn write_one(args: &Args, page: &Page, path: &Path) -> anyhow::Result<()> {
+    let to_stdout = path == Path::new("-");
+    let format = match args.format[..] {
+        [format] if to_stdout => format,
+        _ if to_stdout => return Err(wrong_call("`-o -` needs one --format, such as --format md")),
+        _ => Format::of_path(path).map_err(failure)?,
+    };
+    if args.format.iter().any(|asked| *asked != format) {
+        return Err(wrong_call("--format contradicts the extension of -o; leave it out"));
+    }
+    args.appearance.warn_if_unused(&[format]);
+    let export = args.appearance.export();
+    let content = match &args.chart {
+        Some(name) => page.part(name).and_then(|part| export.part(part, format)),
+        None => export.page(page, format),
+    };
+    let content = content.map_err(failure)?;
+    if to_stdout {
+        return Ok(terminal::Stdout.write_all(&content)?);
+    }
+    save(path, &content)?;
+    terminal::note(format!("Saved {}", printable_path(path)));
+    Ok(())
+}
+
+fn write_all(args: &Args, page: &Page, folder: &Path) -> anyhow::Result<()> {
+    let svg = [Format::Picture(PictureFormat::Svg)];
+    let formats = if args.format.is_empty() { &svg[..] } else { &args.format };
+    args.appearance.warn_if_unused(formats);
+    let export = args.appearance.export();
+    let files = page.files(args.chart.as_deref(), formats).map_err(failure)?;
+    for file in &files {
+        save(&folder.join(&file.name), &export.file(page, file).map_err(failure)?)?;
+    }
+    let what = if files.len() == 1 { "file" } else { "files" };
+    terminal::note(format!("Saved {} {what} in {}", files.len(), printable_path(folder)));
+    Ok(())
+}
+
+fn list(page: &Page) -> anyhow::Result<()> {
+    // One line each, however long, so that a name can be copied whole and searched for.
+    for (name, part) in page.parts() {
+        let line = match part {
+            Part::Chart(chart) => format!("chart  {name}  {}: {}", chart.title, chart.subtitle),
+            Part::Table(table) => format!("table  {name}  {}", table.title),
+        };
+        terminal::print(printable(&line))?;
+    }
+    Ok(())
+}
+
+fn save(path: &Path, content: &[u8]) -> anyhow::Result<()> {
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(path, content))
+        .with_context(|| format!("cannot write {}", printable_path(path)))
+}
+
+fn failure(error: Error) -> anyhow::Error {
+    if error.is_wrong_call() { wrong_call(error) } else { error.into() }
+}
+
+impl Appearance {
+    fn page(&self, results: &Results) -> Page {
+        let measure = match self.axis {
+            AxisChoice::Throughput => Measure::Throughput,
+            AxisChoice::Time => Measure::Time,
+        };
+        let page = Page::of(results, measure);
+        Page { title: self.title.clone().unwrap_or(page.title), ..page }
+    }
+
+    fn is_sized(&self) -> bool {
+        self.width.is_some() || self.height.is_some()
+    }
+
+    fn export(&self) -> Export {
+        let width = self.width.unwrap_or(Style::default().width);
+        Export {
+            style: Style { width, height: self.height, greyscale: self.greyscale },
+            zoom: self.zoom.map(f32::from).or(self.is_sized().then_some(1.0)),
+            title: self.title.clone(),
+            rows: self.rows.map(usize::from),
+            scale: self.scale.map(|scale| match scale {
+                ScaleChoice::Linear => Scale::Linear,
+                ScaleChoice::Log => Scale::Log,
+            }),
+        }
+    }
+
+    fn warn_if_unused(&self, formats: &[Format]) {
+        let for_pictures =
+            self.is_sized() || self.greyscale || self.scale.is_some() || self.zoom.is_some();
+        if for_pictures && !formats.iter().any(|format| matches!(format, Format::Picture(_))) {
+            terminal::warn(
+                "--width, --height, --zoom, --scale and --greyscale apply only to svg, png and pdf",
+            );
+        }
+        if self.rows.is_some() && formats == [Format::Html] {
+            terminal::warn(
+                "--rows does not apply to a page; choose its rows with filters such as --cipher",
+            );
+        }
+    }
+}

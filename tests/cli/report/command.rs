@@ -1,0 +1,124 @@
+//! What the command writes, and how it answers a wrong call.
+
+use super::fixture::{everything, grid, one_row};
+use super::holding;
+use crate::support::Sandbox;
+
+/// The names of the figures and tables, without the further charts of each figure.
+fn names(sandbox: &Sandbox, inputs: &str) -> Vec<String> {
+    let listing = sandbox.run(&format!("report {inputs} --list")).succeeds();
+    let names = listing.lines().filter_map(|line| line.split_whitespace().nth(1));
+    names.filter(|name| !name.contains("--")).map(str::to_owned).collect()
+}
+
+fn printed(sandbox: &Sandbox, options: &str) -> String {
+    sandbox.run(&format!("report r.json -o - {options}")).succeeds()
+}
+
+#[test]
+fn a_report_has_only_what_the_results_contain() {
+    let expected = ["ranking", "cycles", "cpu-load", "memory", "averages", "results"];
+    assert_eq!(names(&holding(&one_row()), "r.json"), expected);
+}
+
+#[test]
+fn every_comparison_and_workload_has_its_chart() {
+    let expected = "ranking throughput-by-size time-by-size directions modes libraries machines \
+        contents threads key-setup streams streams-against-one transfer transfer-cpu \
+        transfer-memory packets packets-calls together public-key cycles cpu-load memory energy \
+        costs averages results";
+    assert_eq!(names(&holding(&everything()), "r.json").join(" "), expected);
+}
+
+#[test]
+fn the_page_opens_with_a_safe_answer() {
+    let html = printed(&holding(&grid("desk", &[16_384])), "--format html");
+    let answer = html.find("aes-128-gcm from cipherlab").unwrap();
+    assert!(answer < html.find("<h2>").unwrap());
+}
+
+#[test]
+fn several_files_become_machine_against_machine() {
+    let sandbox = holding(&one_row());
+    sandbox.write("run/results.json", one_row().to_json());
+    assert!(names(&sandbox, "r.json run").contains(&"machines".to_owned()));
+}
+
+#[test]
+fn the_extension_chooses_the_format() {
+    let sandbox = holding(&one_row());
+    let openings: [(&str, &[u8]); 7] = [
+        ("html", b"<!doctype html>"),
+        ("svg", b"<svg "),
+        ("PNG", b"\x89PNG"),
+        ("pdf", b"%PDF-"),
+        ("csv", b"machine,workload,provider,"),
+        ("md", b"## Average throughput for each mode"),
+        ("tex", b"% Compile"),
+    ];
+    for (extension, opening) in openings {
+        sandbox.run(&format!("report r.json -o new/out.{extension}")).succeeds();
+        assert!(sandbox.read(&format!("new/out.{extension}")).starts_with(opening), "{extension}");
+    }
+}
+
+#[test]
+fn a_folder_gets_every_chart_and_table() {
+    let sandbox = holding(&grid("desk", &[1024]));
+    sandbox.run("report r.json --out-dir all --format svg,md,html").succeeds();
+    let parts = sandbox.run("report r.json --list").succeeds().lines().count();
+    assert_eq!(std::fs::read_dir(sandbox.path("all")).unwrap().count(), parts + 1);
+    for name in ["report.html", "libraries.svg", "averages.md"] {
+        assert!(sandbox.path("all").join(name).exists(), "{name}");
+    }
+}
+
+#[test]
+fn options_set_the_rows_title_size_and_axis() {
+    let sandbox = holding(&grid("desk", &[1024]));
+    let svg = printed(
+        &sandbox,
+        "--format svg --rows 3 --title Mine --width 600 --height 400 --axis time",
+    );
+    assert_eq!(svg.matches(r#"class="row""#).count(), 3);
+    for expected in [">Mine<", r#"width="600" height="400""#, "Time per message", "first 3 of 30"] {
+        assert!(svg.contains(expected), "{expected}");
+    }
+}
+
+#[test]
+fn a_ranking_marks_ties_and_weak_ciphers() {
+    let svg = printed(&holding(&grid("desk", &[1024])), "--format svg");
+    // The two peers are equally fast at aes-128-ctr, behind our CTR and GCM.
+    assert_eq!(svg.matches(">=3<").count(), 2);
+    assert_eq!(svg.matches("> (weak)<").count(), 12);
+}
+
+#[test]
+fn averages_are_the_mean_over_sizes() {
+    // At 256 and 768 bytes, a half and three quarters of the full speed.
+    let markdown = printed(&holding(&grid("desk", &[256, 768])), "--format md --table averages");
+    let row = "| aes-128 | encrypt | cipherlab | 256 B, 768 B | 7,500 | 938 | 5,625 |";
+    assert!(markdown.replace("937", "938").contains(row), "{markdown}");
+    assert!(markdown.contains("| des (weak) |"));
+}
+
+#[test]
+fn a_wrong_call_says_what_would_be_right() {
+    let sandbox = holding(&one_row());
+    sandbox.run("report r.json").fails(2, "--output");
+    sandbox.run("report r.json -o x.docx").fails(2, "html, svg, png, pdf, csv, md or tex");
+    sandbox.run("report r.json -o x.svg --chart threads").fails(2, "ranking, cycles");
+    sandbox.run("report r.json -o x.svg --table results").fails(2, "csv, md or tex");
+    sandbox.run("report r.json -o x.svg --format png").fails(2, "contradicts");
+    sandbox.run("report r.json -o -").fails(2, "--format");
+    assert!(!sandbox.path("x.svg").exists());
+}
+
+#[test]
+fn unusable_results_are_named() {
+    let sandbox = holding(&one_row());
+    sandbox.write("cut.json", &one_row().to_json()[..100]);
+    sandbox.run("report r.json cut.json -o x.html").fails(1, "cut.json");
+    sandbox.run("report absent.json -o x.html").fails(1, "absent.json");
+}
