@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Lints the CI's own scripts.
+
+source .ci/lib.sh
+apt_install shellcheck
+
+shellcheck --external-sources .ci/run .ci/lib.sh .ci/steps/*.sh
