@@ -1,0 +1,39 @@
+//! Every cipher family, declared once. All commands, tests and pages start from this list.
+
+mod cipher;
+mod family;
+mod security;
+mod spec;
+
+pub use cipher::Cipher;
+pub(crate) use family::{Construction, Naming};
+pub use family::{Family, KeyLens};
+pub use security::{Security, Status};
+pub use spec::Spec;
+
+use crate::ciphers::*;
+
+static CATALOGUE: &[&Family] = &[
+    // The standards of today.
+    &aes::AES,
+    &chacha20::FAMILY,
+    // National standards.
+    // The other AES finalists.
+    // Rijndael, of which AES is a part.
+    &aes::RIJNDAEL_128,
+    &rijndael::RIJNDAEL_160,
+    &rijndael::RIJNDAEL_192,
+    &rijndael::RIJNDAEL_224,
+    &rijndael::RIJNDAEL_256,
+    // Ciphers with 64-bit blocks.
+];
+
+/// Every cipher family.
+///
+/// ```
+/// let names: Vec<_> = cipherlab_ciphers::catalogue().iter().map(|family| family.name()).collect();
+/// assert!(names.contains(&"aes"));
+/// ```
+pub fn catalogue() -> &'static [&'static Family] {
+    CATALOGUE
+}

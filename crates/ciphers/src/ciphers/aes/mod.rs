@@ -1,0 +1,54 @@
+//! AES (FIPS 197), and with it Rijndael's other key sizes for 128-bit blocks.
+//!
+//! It runs on the AES instructions where there are any, and is bitsliced elsewhere. Both are
+//! constant-time. Only the classic backend uses [`Table`].
+
+mod bitsliced;
+pub(crate) mod hardware;
+mod tower;
+
+use super::rijndael::{self, table::Table};
+use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
+use crate::engine::{Engine, Generic};
+use crate::kernel::isa_name;
+use crate::simd::{Cpu, if_isa};
+
+pub(crate) static AES: Family = Family {
+    name: "aes",
+    title: "AES",
+    aliases: &[("aes-managed", None), ("aes-cng", None), ("aes-crypto-service-provider", None)],
+    naming: Naming::WithKeyBits,
+    key_lens: KeyLens::range(16, 32, 8),
+    default_key_len: 16,
+    security: Security::new(Status::Recommended, "the standard since 2001; no practical attack"),
+    construction: Construction::Block { len: 16, engine },
+};
+
+pub(crate) static RIJNDAEL_128: Family = Family {
+    name: "rijndael-128",
+    title: "Rijndael-128",
+    aliases: &[("rijndael", None), ("rijndael-managed", None)],
+    naming: Naming::Plain,
+    key_lens: rijndael::KEY_LENS,
+    default_key_len: 16,
+    security: Security::new(
+        Status::Acceptable,
+        "AES with two more key sizes, which are not standard",
+    ),
+    construction: Construction::Block { len: 16, engine },
+};
+
+fn engine(cpu: Cpu) -> Box<dyn Engine> {
+    macro_rules! try_hardware {
+        ($($isa:ident),*) => {$(
+            if_isa!($isa, cpu, |simd| {
+                return Box::new(hardware::Aes::new(simd, cpu, concat!("hardware-", isa_name!($isa))));
+            });
+        )*};
+    }
+    try_hardware!(avx512, vaes, avx2_aesni, aesni, arm_aes);
+    match cpu.portable() {
+        Some(_) => Generic::<bitsliced::Bitsliced>::boxed(cpu),
+        None => Generic::<Table<4>>::boxed(cpu),
+    }
+}

@@ -1,0 +1,119 @@
+//! A keyed block cipher behind one object-safe trait, in calls large enough to hide the dispatch.
+
+use crate::block::BlockCipher;
+use crate::mac::ghash::Ghash;
+use crate::modes::chain::{self, Chain};
+use crate::modes::staged::{self, STAGE_LEN};
+use crate::modes::{gcm, lockstep, xts};
+use crate::simd::Cpu;
+use crate::{Direction, Kernel};
+
+/// The bulk of each mode. `blocks` is whole blocks, and `register` one block that carries the
+/// mode's state from call to call.
+///
+/// The provided methods are the generic modes, built on [`Self::ecb`]. A cipher so fast that they
+/// would dominate overrides them with fused kernels.
+pub(crate) trait Engine: Send + Sync {
+    /// Lets every engine share one compiled copy of the generic modes.
+    fn erased(&self) -> &dyn Engine;
+    fn cpu(&self) -> Cpu;
+    fn block_len(&self) -> usize;
+    /// How much to hand [`Self::ecb`] at once: whole batches, and at most [`STAGE_LEN`].
+    fn stage_len(&self) -> usize;
+    fn serial_kernel(&self) -> Kernel;
+    fn parallel_kernel(&self) -> Kernel;
+    fn set_key(&mut self, key: &[u8], effective_bits: u16);
+
+    fn ecb(&self, direction: Direction, blocks: &mut [u8]);
+
+    /// Encrypts in a serial mode. CFB-8 takes any number of bytes.
+    fn chain(&self, chain: Chain, register: &mut [u8], blocks: &mut [u8]);
+
+    fn cbc_decrypt(&self, register: &mut [u8], blocks: &mut [u8]) {
+        staged::cbc_decrypt(self.erased(), register, blocks);
+    }
+
+    fn cfb_decrypt(&self, register: &mut [u8], blocks: &mut [u8]) {
+        staged::cfb_decrypt(self.erased(), register, blocks);
+    }
+
+    fn cfb8_decrypt(&self, register: &mut [u8], bytes: &mut [u8]) {
+        staged::cfb8_decrypt(self.erased(), register, bytes);
+    }
+
+    /// Counter mode in which only the last 32 bits count, and wrap.
+    fn ctr32(&self, counter: &mut [u8], blocks: &mut [u8]) {
+        staged::ctr32(self.erased(), counter, blocks);
+    }
+
+    /// `tweak` is already encrypted.
+    fn xts(&self, direction: Direction, tweak: &mut [u8; 16], blocks: &mut [u8]) {
+        xts::staged(self.erased(), direction, tweak, blocks);
+    }
+
+    fn gcm(
+        &self,
+        direction: Direction,
+        counter: &mut [u8; 16],
+        hash: Ghash<'_>,
+        blocks: &mut [u8],
+    ) {
+        gcm::two_passes(self.erased(), direction, counter, hash, blocks);
+    }
+
+    /// Encrypts the first `len` bytes of every message, which has its own block of `registers`.
+    fn lockstep(&self, chain: Chain, registers: &mut [u8], messages: &mut [&mut [u8]], len: usize) {
+        lockstep::tiled(self.erased(), chain, registers, messages, len);
+    }
+}
+
+/// The engine of any [`BlockCipher`].
+pub(crate) struct Generic<C> {
+    cipher: C,
+    cpu: Cpu,
+}
+
+impl<C: BlockCipher> Generic<C> {
+    pub(crate) fn boxed(cpu: Cpu) -> Box<dyn Engine> {
+        Box::new(Self { cipher: C::default(), cpu })
+    }
+}
+
+impl<C: BlockCipher> Engine for Generic<C> {
+    fn erased(&self) -> &dyn Engine {
+        self
+    }
+
+    fn cpu(&self) -> Cpu {
+        self.cpu
+    }
+
+    fn block_len(&self) -> usize {
+        C::BLOCK_LEN
+    }
+
+    fn stage_len(&self) -> usize {
+        const { assert!(C::BATCH_BLOCKS * C::BLOCK_LEN <= STAGE_LEN) };
+        STAGE_LEN - STAGE_LEN % (C::BATCH_BLOCKS * C::BLOCK_LEN)
+    }
+
+    fn serial_kernel(&self) -> Kernel {
+        C::SCALAR_KERNEL
+    }
+
+    fn parallel_kernel(&self) -> Kernel {
+        C::wide_kernel(self.cpu)
+    }
+
+    fn set_key(&mut self, key: &[u8], effective_bits: u16) {
+        self.cipher.set_key(key, effective_bits);
+    }
+
+    fn ecb(&self, direction: Direction, blocks: &mut [u8]) {
+        self.cipher.process_blocks(self.cpu, direction, blocks);
+    }
+
+    fn chain(&self, chain: Chain, register: &mut [u8], blocks: &mut [u8]) {
+        chain::encrypt(&self.cipher, chain, register, blocks);
+    }
+}

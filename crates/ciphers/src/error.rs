@@ -1,0 +1,130 @@
+//! Everything that can go wrong, with the cause and the next step.
+
+use std::fmt;
+
+use crate::{Backend, Cipher, Family, Mode, Padding};
+
+/// The result of a call into this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. The data is unchanged, except after [`Error::TagMismatch`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Error {
+    /// No cipher, mode, padding, direction or backend (the `kind`) has this name.
+    UnknownName { kind: &'static str, given: String, suggestions: Vec<&'static str> },
+    /// The family has no key of `given` bytes.
+    KeyLength { family: &'static Family, given: usize },
+    /// The key has `given` bytes, which is not what this cipher needs in this mode.
+    KeyMismatch { cipher: Cipher, mode: Option<Mode>, given: usize },
+    /// The cipher is not RC2, or the effective key size is not 1 to 1,024 bits.
+    EffectiveBits { cipher: Cipher, given: u16 },
+    /// The mode does not fit the cipher.
+    UnsupportedMode { cipher: Cipher, mode: Mode },
+    /// This processor lacks the backend's instructions.
+    UnavailableBackend(Backend),
+    /// The `call` does not serve this mode.
+    WrongCall { call: &'static str, mode: Mode },
+    /// The IV, tweak or nonce has the wrong number of bytes.
+    IvLength { mode: Mode, expected: usize, given: usize },
+    /// The tag has a length that the mode does not allow.
+    TagLength { mode: Mode, given: usize },
+    /// The message ends `extra` bytes into a block, in a mode that needs whole blocks.
+    PartialBlock { block_len: usize, extra: usize },
+    /// The message is shorter than the one block that the mode needs.
+    TooShort { mode: Mode, block_len: usize, given: usize },
+    /// The message would run the mode's counter out.
+    TooLong(Mode),
+    /// The ciphertext, associated data, nonce or key is not the one that made the tag.
+    TagMismatch,
+    /// The data does not end in this padding.
+    BadPadding(Padding),
+    /// A padding unit is not 1 to 255 bytes.
+    PaddingUnit(usize),
+    /// The system gave no random bytes for ISO 10126 padding.
+    NoRandomness,
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownName { kind, given, suggestions } => {
+                write!(f, "unknown {kind} {given:?}; try {}", suggestions.join(", "))
+            }
+            Self::KeyLength { family, given } => write!(
+                f,
+                "{} has no key of {} bits ({given} bytes); give a key of {} bits",
+                family.name(),
+                given.saturating_mul(8),
+                family.key_lens()
+            ),
+            Self::KeyMismatch { cipher, mode: Some(Mode::Xts), given } => write!(
+                f,
+                "{cipher} in xts needs a key of {} bytes, not {given}; give the data key and then the tweak key",
+                cipher.key_len_in(Mode::Xts)
+            ),
+            Self::KeyMismatch { cipher, given, .. } => write!(
+                f,
+                "{cipher} needs a key of {} bytes, not {given}; change the key or the cipher's size",
+                cipher.key_len()
+            ),
+            Self::EffectiveBits { cipher, given } => match cipher.effective_bits() {
+                Some(_) => write!(f, "rc2 has 1 to 1024 effective bits, not {given}"),
+                None => write!(f, "only rc2 has effective bits; leave them out for {cipher}"),
+            },
+            Self::UnsupportedMode { cipher, mode } => {
+                let modes = listed(cipher.family().modes().map(Mode::name));
+                write!(f, "{cipher} has no {mode} mode; use one of {modes}")
+            }
+            Self::UnavailableBackend(backend) => {
+                let backends = listed(Backend::available().map(Backend::name));
+                write!(f, "this processor cannot run the {backend} backend; use one of {backends}")
+            }
+            Self::WrongCall { call, mode } if mode.is_aead() => {
+                write!(f, "{call} does not serve {mode}; use seal and open, or an AeadStream")
+            }
+            Self::WrongCall { call, mode } => {
+                write!(f, "{call} does not serve {mode}; use encrypt and decrypt")
+            }
+            Self::IvLength { mode, expected: 0, .. } => {
+                write!(f, "{mode} takes no IV; leave it out")
+            }
+            Self::IvLength { mode, expected, given } => {
+                write!(f, "the IV has {given} bytes; give {expected} for {mode} with this cipher")
+            }
+            Self::TagLength { mode, given } => {
+                write!(f, "{mode} has no tag of {given} bytes; give all 16")
+            }
+            Self::PartialBlock { block_len, extra } => write!(
+                f,
+                "the data ends {extra} bytes into a block of {block_len}; pad plaintext, or check that ciphertext is complete"
+            ),
+            Self::TooShort { mode, block_len, given } => write!(
+                f,
+                "{mode} needs at least one block of {block_len} bytes, not {given}; pad the data or use another mode"
+            ),
+            Self::TooLong(mode) => write!(
+                f,
+                "the message runs past the end of the {mode} mode's counter; split it and give each part its own nonce"
+            ),
+            Self::TagMismatch => f.write_str(
+                "the authentication tag does not match: the key is wrong or the data was changed",
+            ),
+            Self::BadPadding(padding) => write!(
+                f,
+                "the data does not end in {padding} padding; check the key, the mode and the padding"
+            ),
+            Self::PaddingUnit(unit) => write!(f, "cannot pad to {unit} bytes; choose 1 to 255"),
+            Self::NoRandomness => {
+                f.write_str("the system gave no random bytes for iso10126 padding; use pkcs7")
+            }
+        }
+    }
+}
+
+fn listed(names: impl Iterator<Item = &'static str>) -> String {
+    names.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,106 @@
+//! One large message spread over threads.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::{Key, Register};
+use crate::block::MAX_BLOCK_LEN;
+use crate::ciphers::chacha20;
+use crate::modes::{ctr, xts};
+use crate::{Direction, Mode, Result};
+
+/// Less than this is done before a thread has started.
+const MIN_PART_LEN: usize = 128 * 1024;
+
+/// The part of a message that no thread has taken yet.
+struct Remaining<'a> {
+    register: Register,
+    data: &'a mut [u8],
+}
+
+impl Key {
+    /// As [`Self::apply`], with the same output, on up to `threads` threads that it starts and joins.
+    /// Serial modes, and messages under 256 KiB, stay on the calling thread.
+    ///
+    /// ```
+    /// use cipherlab_ciphers::{Direction, Key, Mode};
+    ///
+    /// let key = Key::new("aes-128".parse()?, Mode::Ctr, &[1; 16])?;
+    /// let mut data = vec![0; 1 << 20];
+    /// key.apply_threaded(Direction::Encrypt, &[2; 16], &mut data, 4)?;
+    /// key.decrypt(&[2; 16], &mut data)?;
+    /// assert!(data.iter().all(|&byte| byte == 0));
+    /// # Ok::<(), cipherlab_ciphers::Error>(())
+    /// ```
+    pub fn apply_threaded(
+        &self,
+        direction: Direction,
+        iv: &[u8],
+        data: &mut [u8],
+        threads: usize,
+    ) -> Result<()> {
+        let parts = threads.min(data.len() / MIN_PART_LEN);
+        if parts < 2 || !self.mode.is_parallel(direction) {
+            return self.apply(direction, iv, data);
+        }
+        self.check_message(iv, data.len())?;
+        let mut register = [0; MAX_BLOCK_LEN];
+        self.start(iv, &mut register);
+
+        // Whole batches of every kernel.
+        let granule = 512 * self.cipher.block_len().unwrap_or(chacha20::BLOCK_LEN);
+        let part_len = data.len() / parts / granule * granule;
+        let remaining = Mutex::new(Remaining { register, data });
+        let take = || {
+            self.take_part(&mut remaining.lock().unwrap_or_else(PoisonError::into_inner), part_len)
+        };
+        let work = || {
+            while let Some((mode, mut register, part)) = take() {
+                self.finish(mode, direction, &mut register, part);
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..parts {
+                // If the system refuses a thread, the others do its share.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        Ok(())
+    }
+
+    /// The next part with its mode and starting register. The last part takes all that is left.
+    fn take_part<'a>(
+        &self,
+        remaining: &mut Remaining<'a>,
+        part_len: usize,
+    ) -> Option<(Mode, Register, &'a mut [u8])> {
+        let (register, data) = (remaining.register, std::mem::take(&mut remaining.data));
+        if data.len() < 2 * part_len {
+            return (!data.is_empty()).then_some((self.mode, register, data));
+        }
+        let (part, rest) = data.split_at_mut(part_len);
+        remaining.data = rest;
+        self.skip(&mut remaining.register, part);
+        Some((if self.mode.is_cts() { Mode::Cbc } else { self.mode }, register, part))
+    }
+
+    /// Moves `register` past `part`, without doing the work.
+    fn skip(&self, register: &mut Register, part: &[u8]) {
+        let block_len = self.cipher.block_len().unwrap_or(chacha20::BLOCK_LEN);
+        let blocks = (part.len() / block_len) as u64;
+        match self.mode {
+            Mode::Ecb => {}
+            Mode::Ctr => ctr::add(&mut register[..block_len], blocks),
+            Mode::Xts => {
+                let tweak = &mut register.as_chunks_mut().0[0];
+                *tweak = xts::skip(*tweak, blocks);
+            }
+            Mode::Stream => {
+                let counter = &mut register.as_chunks_mut().0[0];
+                *counter = u32::from_le_bytes(*counter).wrapping_add(blocks as u32).to_le_bytes();
+            }
+            // The feedback modes, decrypting.
+            _ => register[..block_len].copy_from_slice(&part[part.len() - block_len..]),
+        }
+    }
+}

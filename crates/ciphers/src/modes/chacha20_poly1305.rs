@@ -1,0 +1,100 @@
+//! ChaCha20-Poly1305: block 0 of the keystream keys the MAC, and the message starts at block 1.
+
+use zeroize::Zeroize;
+
+use super::scratch::{with_scratch, xor};
+use crate::Direction;
+use crate::ciphers::chacha20::{BLOCK_LEN, ChaCha20, Keystream};
+use crate::mac::poly1305::Poly1305;
+
+pub(crate) const MAX_MESSAGE_LEN: u64 = BLOCK_LEN as u64 * u32::MAX as u64;
+
+/// Both passes over a chunk find it in the first-level cache.
+const CHUNK_LEN: usize = 16 * 1024;
+
+/// Up to here, the MAC's key and the whole keystream come from one batch.
+const ONE_BATCH_LEN: usize = 2048;
+
+/// One message in progress.
+pub(crate) struct ChaCha20Poly1305 {
+    keystream: Keystream,
+    mac: Poly1305,
+}
+
+impl ChaCha20Poly1305 {
+    pub(crate) fn start(cipher: &ChaCha20, nonce: &[u8], aad: &[u8]) -> Self {
+        let mut keystream = Keystream::new(0, nonce);
+        let mut first_block = [0; BLOCK_LEN];
+        keystream.apply(cipher, &mut first_block);
+        Self { keystream, mac: start_mac(cipher, &mut first_block, aad) }
+    }
+
+    pub(crate) fn update(&mut self, cipher: &ChaCha20, direction: Direction, data: &mut [u8]) {
+        for chunk in data.chunks_mut(CHUNK_LEN) {
+            authenticated(&mut self.mac, direction, chunk, |chunk| {
+                self.keystream.apply(cipher, chunk)
+            });
+        }
+    }
+
+    pub(crate) fn tag(&mut self, aad_len: u64, message_len: u64) -> [u8; 16] {
+        finish_mac(&mut self.mac, aad_len, message_len)
+    }
+}
+
+/// Processes a whole message and returns its tag.
+pub(crate) fn whole(
+    cipher: &ChaCha20,
+    direction: Direction,
+    nonce: &[u8],
+    aad: &[u8],
+    data: &mut [u8],
+) -> [u8; 16] {
+    let (aad_len, message_len) = (aad.len() as u64, data.len() as u64);
+    if BLOCK_LEN + data.len() > ONE_BATCH_LEN {
+        let mut message = ChaCha20Poly1305::start(cipher, nonce, aad);
+        message.update(cipher, direction, data);
+        return message.tag(aad_len, message_len);
+    }
+    with_scratch::<ONE_BATCH_LEN, _>(BLOCK_LEN + data.len().next_multiple_of(BLOCK_LEN), |blocks| {
+        Keystream::new(0, nonce).finish(cipher, blocks);
+        let (first_block, keystream) = blocks.split_at_mut(BLOCK_LEN);
+        let mut mac = start_mac(cipher, first_block, aad);
+        authenticated(&mut mac, direction, data, |data| xor(cipher.cpu(), data, keystream));
+        finish_mac(&mut mac, aad_len, message_len)
+    })
+}
+
+#[inline(always)]
+fn start_mac(cipher: &ChaCha20, first_block: &mut [u8], aad: &[u8]) -> Poly1305 {
+    let key = &mut first_block.as_chunks_mut().0[0];
+    let mut mac = Poly1305::new(cipher.cpu(), key);
+    key.zeroize();
+    mac.update(aad);
+    mac.pad();
+    mac
+}
+
+/// Runs `cipher` on `data`, and gives the MAC whichever side is the ciphertext.
+#[inline(always)]
+fn authenticated(
+    mac: &mut Poly1305,
+    direction: Direction,
+    data: &mut [u8],
+    cipher: impl FnOnce(&mut [u8]),
+) {
+    if direction == Direction::Decrypt {
+        mac.update(data);
+    }
+    cipher(data);
+    if direction == Direction::Encrypt {
+        mac.update(data);
+    }
+}
+
+#[inline(always)]
+fn finish_mac(mac: &mut Poly1305, aad_len: u64, message_len: u64) -> [u8; 16] {
+    mac.pad();
+    mac.update(&(u128::from(message_len) << 64 | u128::from(aad_len)).to_le_bytes());
+    mac.tag()
+}

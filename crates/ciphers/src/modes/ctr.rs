@@ -1,0 +1,93 @@
+//! Counter mode. Kernels count in 32 bits, as GCM does; the rare carry beyond is handled here.
+
+use crate::engine::Engine;
+use crate::simd::{Cpu, Lanes32, ShuffleSimd, dispatch};
+
+/// Counter mode whose big-endian counter is the whole block.
+#[inline]
+pub(crate) fn apply(engine: &dyn Engine, counter: &mut [u8], mut blocks: &mut [u8]) {
+    let block_len = counter.len();
+    loop {
+        let bytes_until_wrap = ((1 << 32) - u64::from(low_word(counter))) * block_len as u64;
+        if (blocks.len() as u64) < bytes_until_wrap {
+            return engine.ctr32(counter, blocks);
+        }
+        let (before, after) = blocks.split_at_mut(bytes_until_wrap as usize);
+        engine.ctr32(counter, before);
+        add(&mut counter[..block_len - 4], 1);
+        blocks = after;
+    }
+}
+
+/// Adds to a big-endian number, wrapping.
+pub(crate) fn add(number: &mut [u8], amount: u64) {
+    let mut carry = u128::from(amount);
+    for byte in number.iter_mut().rev() {
+        carry += u128::from(*byte);
+        *byte = carry as u8;
+        carry >>= 8;
+    }
+}
+
+#[inline(always)]
+fn low_word(counter: &[u8]) -> u32 {
+    counter.last_chunk().map_or(0, |word| u32::from_be_bytes(*word))
+}
+
+#[inline(always)]
+fn set_low_word(counter: &mut [u8], value: u32) {
+    if let Some(word) = counter.last_chunk_mut() {
+        *word = value.to_be_bytes();
+    }
+}
+
+/// Fills `stage` with successive counter blocks, and advances `counter` past them.
+pub(crate) fn fill(cpu: Cpu, counter: &mut [u8], stage: &mut [u8]) {
+    let first = low_word(counter);
+    let filled = dispatch!(cpu, [avx512, avx2, ssse3, neon], |simd| fill_vectors(simd, counter, stage), else 0);
+    let mut next = first.wrapping_add((filled / counter.len()) as u32);
+    for block in stage[filled..].chunks_exact_mut(counter.len()) {
+        for (word, source) in block.as_chunks_mut::<4>().0.iter_mut().zip(counter.as_chunks().0) {
+            *word = *source;
+        }
+        set_low_word(block, next);
+        next = next.wrapping_add(1);
+    }
+    set_low_word(counter, next);
+}
+
+/// For the words of a vector of `BLOCK_LEN`-byte blocks: zero, but in each block's last word `each`
+/// plus the block's index times `by_index`.
+pub(crate) const fn increments<const BLOCK_LEN: usize>(each: usize, by_index: usize) -> [u8; 64] {
+    let mut bytes = [0; 64];
+    let mut block = 0;
+    while block < 64 / BLOCK_LEN {
+        bytes[(block + 1) * BLOCK_LEN - 4] = (each + block * by_index) as u8;
+        block += 1;
+    }
+    bytes
+}
+
+/// Fills the whole vectors of `stage`, where blocks tile a vector, and returns their length.
+fn fill_vectors<S: ShuffleSimd>(simd: S, counter: &[u8], stage: &mut [u8]) -> usize {
+    simd.run(
+        #[inline(always)]
+        || {
+            let (first, offsets, step) = if let Ok(block) = counter.try_into() {
+                let step = &const { increments::<8>(S::BYTES / 8, 0) };
+                (simd.splat64(u64::from_le_bytes(block)), &const { increments::<8>(0, 1) }, step)
+            } else if let Ok(block) = counter.try_into() {
+                let step = &const { increments::<16>(S::SEGMENTS, 0) };
+                (simd.splat128(block), &const { increments::<16>(0, 1) }, step)
+            } else {
+                return 0;
+            };
+            let mut counters = first.swap_bytes32().add32(simd.load(offsets));
+            for vector in stage.chunks_exact_mut(S::BYTES) {
+                simd.store(counters.swap_bytes32(), vector);
+                counters = counters.add32(simd.load(step));
+            }
+            stage.len() - stage.len() % S::BYTES
+        },
+    )
+}

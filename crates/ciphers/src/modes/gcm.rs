@@ -1,0 +1,113 @@
+//! Galois/Counter Mode.
+
+use super::keystream::Leftover;
+use crate::Direction;
+use crate::engine::Engine;
+use crate::mac::ghash::{Ghash, HashKey};
+
+/// The 32-bit counter starts at 2 and may not wrap.
+pub(crate) const MAX_MESSAGE_LEN: u64 = 16 * ((1 << 32) - 2);
+
+/// One message in progress.
+pub(crate) struct Gcm {
+    counter: [u8; 16],
+    tag_mask: [u8; 16],
+    digest: [u8; 16],
+    leftover: Leftover<16>,
+    /// The ciphertext of a block that is only begun, padded with zeros.
+    partial: [u8; 16],
+}
+
+impl Gcm {
+    #[inline(always)]
+    pub(crate) fn start(engine: &dyn Engine, key: &HashKey, nonce: &[u8], aad: &[u8]) -> Self {
+        let zero = [0; 16];
+        let mut gcm = Self {
+            counter: zero,
+            tag_mask: zero,
+            digest: zero,
+            leftover: Leftover::EMPTY,
+            partial: zero,
+        };
+        if nonce.len() == 12 {
+            gcm.counter[..12].copy_from_slice(nonce);
+            gcm.counter[12..].copy_from_slice(&1u32.to_be_bytes());
+        } else {
+            let mut hash = key.hash(&mut gcm.counter);
+            hash.absorb_padded(nonce);
+            hash.absorb(&lengths(0, nonce.len() as u64));
+        }
+        engine.ctr32(&mut gcm.counter, &mut gcm.tag_mask);
+        key.hash(&mut gcm.digest).absorb_padded(aad);
+        gcm
+    }
+
+    #[inline(always)]
+    pub(crate) fn update(
+        &mut self,
+        engine: &dyn Engine,
+        key: &HashKey,
+        direction: Direction,
+        data: &mut [u8],
+    ) {
+        let [head, blocks, tail] = self.leftover.split(data, 16);
+        if !head.is_empty() {
+            self.spend(key, direction, head);
+        }
+        if !blocks.is_empty() {
+            engine.gcm(direction, &mut self.counter, key.hash(&mut self.digest), blocks);
+        }
+        if !tail.is_empty() {
+            engine.ctr32(&mut self.counter, self.leftover.refill(16));
+            self.partial = [0; 16];
+            self.spend(key, direction, tail);
+        }
+    }
+
+    fn spend(&mut self, key: &HashKey, direction: Direction, bytes: &mut [u8]) {
+        let slot = &mut self.partial[16 - self.leftover.len()..][..bytes.len()];
+        if direction == Direction::Decrypt {
+            slot.copy_from_slice(bytes);
+        }
+        self.leftover.spend(bytes);
+        if direction == Direction::Encrypt {
+            slot.copy_from_slice(bytes);
+        }
+        if self.leftover.len() == 0 {
+            key.hash(&mut self.digest).absorb(&self.partial);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tag(&mut self, key: &HashKey, aad_len: u64, message_len: u64) -> [u8; 16] {
+        let ending = [self.partial, lengths(aad_len, message_len)];
+        let has_partial = self.leftover.len() > 0;
+        key.hash(&mut self.digest).absorb(ending[usize::from(!has_partial)..].as_flattened());
+        (u128::from_ne_bytes(self.digest) ^ u128::from_ne_bytes(self.tag_mask)).to_ne_bytes()
+    }
+}
+
+/// The block that ends a hash: two lengths, in bits.
+#[inline(always)]
+fn lengths(first: u64, second: u64) -> [u8; 16] {
+    (u128::from(first << 3) << 64 | u128::from(second << 3)).to_be_bytes()
+}
+
+/// Whole blocks for any cipher: each chunk is encrypted and hashed while it is in the cache.
+pub(crate) fn two_passes(
+    engine: &dyn Engine,
+    direction: Direction,
+    counter: &mut [u8; 16],
+    mut hash: Ghash<'_>,
+    blocks: &mut [u8],
+) {
+    for chunk in blocks.chunks_mut(4 * engine.stage_len()) {
+        if direction == Direction::Decrypt {
+            hash.absorb(chunk);
+        }
+        engine.ctr32(counter, chunk);
+        if direction == Direction::Encrypt {
+            hash.absorb(chunk);
+        }
+    }
+}

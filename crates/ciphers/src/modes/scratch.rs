@@ -1,0 +1,43 @@
+//! Stack buffers for the modes, and XOR at the processor's full width.
+
+use crate::simd::{Cpu, Isa, dispatch};
+
+/// Starts on a cache line, so that no vector in it straddles two.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub(crate) T);
+
+/// Lends `work` a zeroed buffer of `len` bytes, which is at most `MAX`. A short message does not
+/// pay for zeroing the long buffer.
+#[inline(always)]
+pub(crate) fn with_scratch<const MAX: usize, R>(
+    len: usize,
+    work: impl FnOnce(&mut [u8]) -> R,
+) -> R {
+    const SHORT: usize = 256;
+    let (mut short, mut long);
+    let buffer: &mut [u8] = if len <= SHORT {
+        short = Aligned([0; SHORT]);
+        &mut short.0
+    } else {
+        long = Aligned([0; MAX]);
+        &mut long.0
+    };
+    work(&mut buffer[..len])
+}
+
+/// XORs `source` into `target`, as far as the shorter goes.
+pub(crate) fn xor(cpu: Cpu, target: &mut [u8], source: &[u8]) {
+    dispatch!(cpu, [avx512, avx2], |isa| isa.run(
+        #[inline(always)]
+        || xor_inline(target, source)
+    ), else xor_inline(target, source))
+}
+
+/// [`xor`] for a few bytes, or inside a kernel.
+#[inline(always)]
+pub(crate) fn xor_inline(target: &mut [u8], source: &[u8]) {
+    for (byte, other) in target.iter_mut().zip(source) {
+        *byte ^= other;
+    }
+}

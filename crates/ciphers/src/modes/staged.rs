@@ -1,0 +1,117 @@
+//! The parallel modes for any cipher. Each lays its blocks out in a stage that stays in the
+//! first-level cache and makes one ECB call, so a cipher needs only one wide kernel.
+
+use super::ctr;
+use super::scratch::{with_scratch, xor};
+use crate::Direction::{Decrypt, Encrypt};
+use crate::block::MAX_BLOCK_LEN;
+use crate::engine::Engine;
+use crate::simd::{Cpu, Isa, dispatch};
+
+/// Holds the largest batch: 512 blocks of bitsliced DES.
+pub(crate) const STAGE_LEN: usize = 4096;
+
+/// Calls `work` with each chunk of `blocks` and a stage of the same length.
+#[inline(always)]
+pub(crate) fn in_stages(
+    engine: &dyn Engine,
+    blocks: &mut [u8],
+    mut work: impl FnMut(&mut [u8], &mut [u8]),
+) {
+    let stage_len = engine.stage_len();
+    with_scratch::<STAGE_LEN, _>(stage_len.min(blocks.len()), |stage| {
+        for chunk in blocks.chunks_mut(stage_len) {
+            work(&mut stage[..chunk.len()], chunk);
+        }
+    });
+}
+
+/// Fills `stage` with the ciphertext block before each of `chunk`'s, and advances `register`.
+#[inline(always)]
+fn stage_previous(stage: &mut [u8], register: &mut [u8], chunk: &[u8]) {
+    let (earlier, last) = chunk.split_at(chunk.len() - register.len());
+    let (first, later) = stage.split_at_mut(register.len());
+    first.copy_from_slice(register);
+    later.copy_from_slice(earlier);
+    register.copy_from_slice(last);
+}
+
+pub(crate) fn cbc_decrypt(engine: &dyn Engine, register: &mut [u8], blocks: &mut [u8]) {
+    in_stages(engine, blocks, |stage, chunk| {
+        stage_previous(stage, register, chunk);
+        engine.ecb(Decrypt, chunk);
+        xor(engine.cpu(), chunk, stage);
+    });
+}
+
+pub(crate) fn cfb_decrypt(engine: &dyn Engine, register: &mut [u8], blocks: &mut [u8]) {
+    in_stages(engine, blocks, |stage, chunk| {
+        stage_previous(stage, register, chunk);
+        engine.ecb(Encrypt, stage);
+        xor(engine.cpu(), chunk, stage);
+    });
+}
+
+pub(crate) fn ctr32(engine: &dyn Engine, counter: &mut [u8], blocks: &mut [u8]) {
+    in_stages(engine, blocks, |stage, chunk| {
+        ctr::fill(engine.cpu(), counter, stage);
+        engine.ecb(Encrypt, stage);
+        xor(engine.cpu(), chunk, stage);
+    });
+}
+
+/// Every byte's input window is ciphertext that is already known, so all can be encrypted at once.
+///
+/// The ciphertext shifted by `i` bytes *is* the windows of bytes `i`, `i + block`, and so on, so the
+/// stage is filled by one plain copy for each shift, called a row.
+pub(crate) fn cfb8_decrypt(engine: &dyn Engine, register: &mut [u8], bytes: &mut [u8]) {
+    let block_len = register.len();
+    let chunk_len = engine.stage_len() / block_len / block_len * block_len;
+    let longest_row = chunk_len.min(bytes.len().next_multiple_of(block_len));
+    let mut history = [0; STAGE_LEN / 8 + 2 * MAX_BLOCK_LEN];
+    with_scratch::<STAGE_LEN, _>(block_len * longest_row, |stage| {
+        for chunk in bytes.chunks_mut(chunk_len) {
+            let row_len = chunk.len().next_multiple_of(block_len);
+            let stage = &mut stage[..row_len * block_len.min(chunk.len())];
+            history[..block_len].copy_from_slice(register);
+            history[block_len..][..chunk.len()].copy_from_slice(chunk);
+            register.copy_from_slice(&history[chunk.len()..][..block_len]);
+            for (shift, row) in stage.chunks_exact_mut(row_len).enumerate() {
+                row.copy_from_slice(&history[shift..][..row_len]);
+            }
+            engine.ecb(Encrypt, stage);
+            let keystream = &mut history[..row_len];
+            collect_first_bytes(engine.cpu(), stage, block_len, keystream);
+            xor(engine.cpu(), chunk, keystream);
+        }
+    });
+}
+
+/// Puts the first byte of each block of row `shift` at that offset in `keystream`'s block.
+fn collect_first_bytes(cpu: Cpu, stage: &[u8], block_len: usize, keystream: &mut [u8]) {
+    if block_len == 8 {
+        return dispatch!(cpu, [avx512, avx2], |isa| isa.run(
+            #[inline(always)]
+            || collect_in_words(stage, keystream)
+        ), else collect_in_words(stage, keystream));
+    }
+    for (shift, row) in stage.chunks_exact(keystream.len()).enumerate() {
+        for (target, block) in
+            keystream.chunks_exact_mut(block_len).zip(row.chunks_exact(block_len))
+        {
+            target[shift] = block[0];
+        }
+    }
+}
+
+/// With 64-bit blocks the same is a mask and a shift of whole words, which vectorises.
+#[inline(always)]
+fn collect_in_words(stage: &[u8], keystream: &mut [u8]) {
+    keystream.fill(0);
+    for (shift, row) in stage.chunks_exact(keystream.len()).enumerate() {
+        for (target, block) in keystream.as_chunks_mut().0.iter_mut().zip(row.as_chunks().0) {
+            let byte = (u64::from_le_bytes(*block) & 0xff) << (8 * shift);
+            *target = (u64::from_le_bytes(*target) | byte).to_le_bytes();
+        }
+    }
+}
