@@ -1,0 +1,122 @@
+//! Seeded cases over the whole catalogue.
+
+use cipherlab_ciphers::{Backend, Cipher, Family, Key, Mode, catalogue};
+use fastrand::Rng;
+
+pub fn families() -> Vec<&'static Family> {
+    let only = std::env::var("CIPHERLAB_ONLY").ok();
+    let is_chosen = |family: &&Family| {
+        only.as_ref().is_none_or(|only| only.split(',').any(|name| name == family.name()))
+    };
+    let families: Vec<_> = catalogue().iter().copied().filter(is_chosen).collect();
+    assert!(!families.is_empty(), "CIPHERLAB_ONLY names no family");
+    families
+}
+
+pub fn bytes(rng: &mut Rng, len: usize) -> Vec<u8> {
+    let mut bytes = vec![0; len];
+    rng.fill(&mut bytes);
+    bytes
+}
+
+/// One random key for a cipher and mode, expanded for every backend.
+pub struct Case {
+    pub cipher: Cipher,
+    pub mode: Mode,
+    pub key: Vec<u8>,
+    pub keys: Vec<(Backend, Key)>,
+    pub rng: Rng,
+}
+
+impl Case {
+    pub fn new(cipher: Cipher, mode: Mode, seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let key = bytes(&mut rng, cipher.key_len_in(mode));
+        let expand = |backend| (backend, Key::with_backend(cipher, mode, &key, backend).unwrap());
+        Self { cipher, mode, keys: Backend::available().map(expand).collect(), key, rng }
+    }
+
+    /// Every family in every mode that `filter` accepts, each with a key size drawn at random.
+    pub fn all(seed: u64, filter: impl Fn(Mode) -> bool) -> impl Iterator<Item = Self> {
+        let mut rng = Rng::with_seed(seed);
+        let pairs = families()
+            .into_iter()
+            .flat_map(|family| family.modes().map(move |mode| (family, mode)));
+        pairs.filter(move |&(_, mode)| filter(mode)).map(move |(family, mode)| {
+            let key_lens: Vec<_> = family.key_lens().iter().collect();
+            Self::new(family.cipher(rng.choice(key_lens).unwrap()).unwrap(), mode, rng.u64(..))
+        })
+    }
+
+    pub fn block_len(&self) -> usize {
+        self.cipher.block_len().unwrap_or(64)
+    }
+
+    pub fn bytes(&mut self, len: usize) -> Vec<u8> {
+        bytes(&mut self.rng, len)
+    }
+
+    pub fn iv(&mut self) -> Vec<u8> {
+        let mut iv = self.bytes(self.cipher.iv_len(self.mode));
+        if self.mode == Mode::Stream {
+            iv[3] &= 0x7f;
+        }
+        iv
+    }
+
+    /// The nearest length that the mode takes.
+    pub fn fit(&self, len: usize) -> usize {
+        match self.mode {
+            Mode::Ecb | Mode::Cbc => len - len % self.block_len(),
+            Mode::CbcCs1 | Mode::CbcCs2 | Mode::CbcCs3 | Mode::Xts => len.max(self.block_len()),
+            _ => len,
+        }
+    }
+
+    pub fn random_message(&mut self, max_len: usize) -> Vec<u8> {
+        let len = self.rng.usize(..=max_len);
+        self.bytes(self.fit(len))
+    }
+
+    /// Lengths on both sides of every batch size up to `max_blocks`, whole and with a partial block.
+    pub fn boundary_lens(&mut self, max_blocks: usize) -> Vec<usize> {
+        // CFB-8 does a block's work for each byte.
+        let unit = if self.mode == Mode::Cfb8 { 1 } else { self.block_len() };
+        let batches =
+            (0..12).flat_map(|power| [1 << power, 3 << power]).filter(|&n| n <= max_blocks);
+        let mut lens = Vec::new();
+        for blocks in batches.flat_map(|n| [n - 1, n, n + 1]) {
+            let partial = self.rng.usize(..unit);
+            lens.extend([self.fit(blocks * unit), self.fit(blocks * unit + partial)]);
+        }
+        lens.sort_unstable();
+        lens.dedup();
+        lens
+    }
+
+    /// Cuts `len` into pieces that are empty, short and long.
+    pub fn piece_lens(&mut self, mut len: usize) -> Vec<usize> {
+        let mut pieces = Vec::new();
+        while len > 0 {
+            let longest = self.rng.choice([1, 7, 40, 300, 3000]).unwrap();
+            pieces.push(self.rng.usize(..=longest).min(len));
+            len -= pieces.last().unwrap();
+        }
+        pieces
+    }
+
+    /// Names the case in a failure, and keeps kilobytes of bytes out of it.
+    #[track_caller]
+    pub fn assert_same(&self, backend: Backend, what: &str, actual: &[u8], expected: &[u8]) {
+        assert!(
+            actual == expected,
+            "{} ({}-bit key) {} on {backend}, {what}: {} bytes against {}, first difference at {:?}",
+            self.cipher,
+            self.cipher.key_bits(),
+            self.mode,
+            actual.len(),
+            expected.len(),
+            actual.iter().zip(expected).position(|(a, b)| a != b),
+        );
+    }
+}

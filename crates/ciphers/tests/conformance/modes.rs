@@ -1,0 +1,230 @@
+//! Every way of calling every kernel, against the reference.
+
+use cipherlab_ciphers::Direction::{Decrypt, Encrypt};
+use cipherlab_ciphers::{AeadStream, Backend, Direction, Key, Message, Mode, Stream};
+
+use crate::cases::{Case, families};
+use crate::reference;
+
+/// Checks both directions of one whole message on every backend.
+#[track_caller]
+fn check_whole(case: &Case, iv: &[u8], aad: &[u8], message: &[u8]) {
+    let expected = reference::encrypt(case, iv, aad, message);
+    let (ciphertext, tag) = expected.split_at(message.len());
+    for (backend, key) in &case.keys {
+        // An odd offset, because no kernel may assume alignment.
+        let data = &mut [&[0], message].concat()[1..];
+        if case.mode.is_aead() {
+            case.assert_same(*backend, "tag", &key.seal(iv, aad, data).unwrap(), tag);
+            case.assert_same(*backend, "sealing", data, ciphertext);
+            key.open(iv, aad, data, tag).unwrap();
+        } else {
+            key.encrypt(iv, data).unwrap();
+            case.assert_same(*backend, "encrypting", data, ciphertext);
+            key.decrypt(iv, data).unwrap();
+        }
+        case.assert_same(*backend, "decrypting", data, message);
+    }
+}
+
+fn check_random(case: &mut Case, len: usize) {
+    let aad_len =
+        if case.mode.is_aead() { case.rng.choice([0, 13, 16, 100, 700]).unwrap() } else { 0 };
+    let (iv, aad, message) = (case.iv(), case.bytes(aad_len), case.bytes(len));
+    check_whole(case, &iv, &aad, &message);
+}
+
+#[test]
+fn lengths_around_every_batch_boundary() {
+    for mut case in Case::all(1, |_| true) {
+        // The stealing modes and OFB reach no wide code that CBC does not.
+        let max_blocks = match case.mode {
+            Mode::CbcCs1 | Mode::CbcCs2 | Mode::CbcCs3 | Mode::Ofb => 8,
+            Mode::Ecb => 1024,
+            _ => 512,
+        };
+        for len in case.boundary_lens(max_blocks) {
+            check_random(&mut case, len);
+        }
+    }
+}
+
+#[test]
+fn every_count_of_blocks_that_ends_in_a_narrow_kernel() {
+    for mut case in Case::all(2, |mode| matches!(mode, Mode::Ecb | Mode::Stream) || mode.is_aead())
+    {
+        for blocks in 0..=70 {
+            let len = blocks * case.block_len();
+            check_random(&mut case, len);
+        }
+    }
+}
+
+#[test]
+fn every_key_size() {
+    for family in families() {
+        for key_len in family.key_lens().iter() {
+            let modes = family
+                .modes()
+                .filter(|mode| *mode == Mode::Ecb || mode.is_aead() || *mode == Mode::Cbc);
+            // Where a family has dozens of key sizes, they change only the key schedule.
+            for mode in modes.take(if family.key_lens().iter().count() > 16 { 1 } else { 3 }) {
+                let mut case = Case::new(family.cipher(key_len).unwrap(), mode, key_len as u64);
+                let len = 139 * case.block_len();
+                check_random(&mut case, len);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_new_key_leaves_nothing_of_the_old_one() {
+    for mut case in Case::all(3, |mode| matches!(mode, Mode::Ecb | Mode::Xts) || mode.is_aead()) {
+        // Long enough to build the schedules that are made on first use.
+        let len = 520 * case.block_len();
+        check_random(&mut case, len);
+        case.key = case.bytes(case.key.len());
+        case.keys.iter_mut().for_each(|(_, key)| key.rekey(&case.key).unwrap());
+        check_random(&mut case, len);
+    }
+}
+
+#[test]
+fn the_counter_carries_across_the_whole_block() {
+    for mut case in Case::all(4, |mode| mode == Mode::Ctr) {
+        let block_len = case.block_len();
+        for full_bytes in [1, 2, 4, 5, 8, block_len] {
+            for blocks_before_carry in [1, 3, 37] {
+                let mut iv = case.iv();
+                iv[block_len - full_bytes..].fill(0xff);
+                iv[block_len - 1] -= blocks_before_carry - 1;
+                let message = case.bytes(73 * block_len + 3);
+                check_whole(&case, &iv, &[], &message);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_chacha20_counter_runs_to_its_last_block() {
+    for mut case in Case::all(5, |mode| mode == Mode::Stream) {
+        for blocks in [1, 2, 5, 17, 40] {
+            let iv = [&0u32.wrapping_sub(blocks).to_le_bytes()[..], &case.bytes(12)].concat();
+            let message = case.bytes(64 * blocks as usize);
+            check_whole(&case, &iv, &[], &message);
+        }
+    }
+}
+
+#[test]
+fn gcm_takes_nonces_of_any_length() {
+    for mut case in Case::all(6, |mode| mode == Mode::Gcm) {
+        for nonce_len in [1, 8, 11, 13, 16, 17, 128, 600] {
+            let (nonce, message) = (case.bytes(nonce_len), case.random_message(1200));
+            check_whole(&case, &nonce, b"header", &message);
+        }
+    }
+}
+
+/// The output of a stream, with an AEAD's tag at its end.
+fn in_pieces(
+    key: &Key,
+    direction: Direction,
+    iv: &[u8],
+    input: &[u8],
+    piece_lens: &[usize],
+) -> Vec<u8> {
+    let mut rest = &mut input.to_vec()[..];
+    let pieces = piece_lens.iter().map(|&len| rest.split_off_mut(..len).unwrap());
+    let mut output = Vec::new();
+    if key.mode().is_aead() {
+        let mut stream = AeadStream::new(key, direction, iv, b"header").unwrap();
+        for piece in pieces {
+            stream.update(piece).unwrap();
+            output.extend_from_slice(piece);
+        }
+        output.extend(stream.tag());
+    } else {
+        let mut stream = Stream::new(key, direction, iv).unwrap();
+        pieces.for_each(|piece| output.extend(stream.update(piece).unwrap().concat()));
+        output.extend_from_slice(&stream.finish().unwrap());
+    }
+    output
+}
+
+#[test]
+fn input_split_at_random_points() {
+    for mut case in Case::all(7, |mode| mode != Mode::Xts) {
+        for max_len in [20, 40, 70, 200, if case.mode == Mode::Cfb8 { 600 } else { 6000 }] {
+            let (iv, message) = (case.iv(), case.random_message(max_len));
+            let expected = reference::encrypt(&case, &iv, b"header", &message);
+            let (ciphertext, tag) = expected.split_at(message.len());
+            let pieces = case.piece_lens(message.len());
+            for (backend, key) in &case.keys {
+                let encrypted = in_pieces(key, Encrypt, &iv, &message, &pieces);
+                case.assert_same(*backend, "encrypting pieces", &encrypted, &expected);
+                let decrypted = in_pieces(key, Decrypt, &iv, ciphertext, &pieces);
+                case.assert_same(
+                    *backend,
+                    "decrypting pieces",
+                    &decrypted,
+                    &[&message, tag].concat(),
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn many_messages_at_once() {
+    for mut case in Case::all(8, |mode| {
+        matches!(mode, Mode::Cbc | Mode::CbcCs3 | Mode::Cfb | Mode::Ofb | Mode::Ctr)
+    }) {
+        for (count, common_len, extra_len) in
+            [(0, 0, 0), (3, 0, 99), (9, 0, 300), (43, 224, 0), (530, 64, 24)]
+        {
+            let mut messages = Vec::new();
+            for _ in 0..count {
+                let len = common_len + case.rng.usize(..=extra_len);
+                messages.push((case.iv(), case.bytes(case.fit(len))));
+            }
+            let mut expected = messages.clone();
+            expected.iter_mut().for_each(|(iv, data)| case.keys[0].1.encrypt(iv, data).unwrap());
+            for (backend, key) in &case.keys {
+                let mut actual = messages.clone();
+                let mut batch: Vec<_> =
+                    actual.iter_mut().map(|(iv, data)| Message { iv, data }).collect();
+                key.encrypt_many(&mut batch).unwrap();
+                for ((_, actual), (_, expected)) in actual.iter().zip(&expected) {
+                    case.assert_same(
+                        *backend,
+                        &format!("one of {count} messages"),
+                        actual,
+                        expected,
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// How a message is divided depends only on the mode and the block size, so one backend and a few
+/// families cover it.
+#[test]
+fn threads_give_the_same_bytes() {
+    let chosen = ["aes", "chacha20", "rijndael-160", "rc2"];
+    for mut case in Case::all(9, |mode| !mode.is_aead())
+        .filter(|case| chosen.contains(&case.cipher.family().name()))
+    {
+        let (iv, message) = (case.iv(), case.bytes(case.fit(400_003)));
+        let (_, key) = case.keys.last().unwrap();
+        for &direction in
+            Direction::ALL.iter().filter(|&&direction| case.mode.is_parallel(direction))
+        {
+            let (mut alone, mut shared) = (message.clone(), message.clone());
+            key.apply(direction, &iv, &mut alone).unwrap();
+            key.apply_threaded(direction, &iv, &mut shared, 3).unwrap();
+            case.assert_same(Backend::best(), "three threads", &shared, &alone);
+        }
+    }
+}
