@@ -36,6 +36,17 @@ export function embeddedData(figure) {
 }
 
 /**
+ * The value that `packed` holds as deflated JSON in Base64.
+ * @param {string} packed
+ * @returns {Promise<unknown>}
+ */
+export function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
+  return new Response(inflated).json();
+}
+
+/**
  * Shows the toolbar of `figure`, and calls `save` with the extension of each export asked for.
  * @param {Element} figure
  * @param {(extension: string) => void} save

@@ -1,126 +1,99 @@
-// Figures: choosing among their charts, and hiding the marks that a filter rules out. The charts
-// arrive drawn, so nothing here draws; it only removes marks and closes the gaps.
+// Figures: showing the one of their charts that the menu, the filters and the window call for.
 
-import { embeddedData, offerExports, part, parts } from "./dom.js";
+import { embeddedData, offerExports, part, unpack } from "./dom.js";
 import { passes } from "./filters.js";
+import { filtered } from "./marks.js";
 import { savePicture } from "./pictures.js";
 import { setUpTooltips } from "./tooltips.js";
 
-/** @typedef {{name: string, tags: string, wide: string, narrow: string}} View */
+/** @typedef {{name: string, tags: string, drawings: string}} View */
 
 /** Below this width, in pixels, the wide drawing's text would be too small. */
 const NARROWEST_WIDE_PLOT = 620;
 
-/**
- * Brings a figure to life.
- * @param {HTMLElement} figure
- * @param {AbortSignal} [signal]
- * @returns {(filter: import("./filters.js").Filter) => void} What applies a filter to it.
- */
-export function setUpFigure(figure, signal) {
-  const { views } = /** @type {{views: View[]}} */ (embeddedData(figure));
-  const plot = part(figure, ".plot", HTMLElement);
-  const menu = part(figure, "select", HTMLSelectElement);
+/** A figure that has been brought to life. It is `aria-busy` while it unpacks a chart. */
+export class ChartFigure {
   /** @type {import("./filters.js").Filter} */
-  let filter = new Map();
-  let wanted = 0;
-  let narrow = false;
+  #filter = new Map();
+  /** The reader's own choice from the menu, which returns when the filters allow it. */
+  #wanted = 0;
+  /** @type {{name: string, wide: string, narrow: string} | undefined} */
+  #current;
+  #isNarrow = false;
+  #figure;
+  #plot;
+  #menu;
+  #views;
 
-  /** @param {boolean} forPhone */
-  const drawing = (forPhone) => filtered(views[menu.selectedIndex][forPhone ? "narrow" : "wide"], filter);
-  const show = () => {
-    const chart = drawing(narrow);
+  /**
+   * @param {HTMLElement} figure
+   * @param {AbortSignal} [signal]
+   */
+  constructor(figure, signal) {
+    this.#figure = figure;
+    this.#plot = part(figure, ".plot", HTMLElement);
+    this.#menu = part(figure, "select", HTMLSelectElement);
+    this.#views = /** @type {{views: View[]}} */ (embeddedData(figure)).views;
+
+    setUpTooltips(this.#plot);
+    offerExports(figure, (extension) => this.#save(extension));
+    this.#menu.addEventListener("change", () => {
+      this.#wanted = this.#menu.selectedIndex;
+      this.#load();
+    });
+    const fitToWindow = () => this.#fit(figure.clientWidth < NARROWEST_WIDE_PLOT);
+    window.addEventListener("resize", fitToWindow, { signal });
+    window.addEventListener("beforeprint", () => this.#fit(false), { signal });
+    window.addEventListener("afterprint", fitToWindow, { signal });
+    fitToWindow();
+    this.#load();
+  }
+
+  /** @param {import("./filters.js").Filter} filter */
+  apply(filter) {
+    this.#filter = filter;
+    const possible = this.#views.map((view) => passes(new URLSearchParams(view.tags), filter));
+    [...this.#menu.options].forEach((option, index) => {
+      option.hidden = option.disabled = !possible[index];
+    });
+    this.#menu.selectedIndex = possible[this.#wanted] ? this.#wanted : Math.max(possible.indexOf(true), 0);
+    this.#load();
+  }
+
+  /** @returns {Promise<void>} */
+  async #load() {
+    const view = this.#views[this.#menu.selectedIndex];
+    if (view.name !== this.#current?.name) {
+      this.#figure.ariaBusy = "true";
+      const [wide, narrow] = /** @type {string[]} */ (await unpack(view.drawings));
+      // A later choice may have overtaken this one.
+      if (view !== this.#views[this.#menu.selectedIndex]) return;
+      this.#current = { name: view.name, wide, narrow };
+    }
+    this.#show();
+    this.#figure.ariaBusy = null;
+  }
+
+  /** @param {boolean} isNarrow */
+  #fit(isNarrow) {
+    if (isNarrow === this.#isNarrow) return;
+    this.#isNarrow = isNarrow;
+    this.#show();
+  }
+
+  #show() {
+    if (!this.#current) return;
+    const chart = filtered(this.#isNarrow ? this.#current.narrow : this.#current.wide, this.#filter);
     const isEmpty = !chart.querySelector(".mark");
-    plot.replaceChildren(...(isEmpty ? [] : [chart]));
-    part(figure, ".empty", HTMLElement).hidden = !isEmpty;
-    part(figure, ".toolbar", HTMLElement).hidden = isEmpty;
-    part(figure, ".tooltip", HTMLElement).hidden = true;
-  };
-  /** @param {boolean} forPhone */
-  const fit = (forPhone) => {
-    if (narrow === forPhone) return;
-    narrow = forPhone;
-    show();
-  };
-
-  setUpTooltips(plot);
-  offerExports(figure, (type) => savePicture(drawing(false), views[menu.selectedIndex].name, type));
-  menu.addEventListener("change", () => {
-    wanted = menu.selectedIndex;
-    show();
-  });
-  const fitToWindow = () => fit(plot.clientWidth > 0 && plot.clientWidth < NARROWEST_WIDE_PLOT);
-  window.addEventListener("resize", fitToWindow, { signal });
-  window.addEventListener("beforeprint", () => fit(false), { signal });
-  window.addEventListener("afterprint", fitToWindow, { signal });
-  fitToWindow();
-
-  return (newFilter) => {
-    filter = newFilter;
-    const possible = views.map((view) => passes(new URLSearchParams(view.tags), filter));
-    possible.forEach((can, index) => (menu.options[index].hidden = menu.options[index].disabled = !can));
-    menu.selectedIndex = possible[wanted] ? wanted : Math.max(possible.indexOf(true), 0);
-    show();
-  };
-}
-
-/**
- * The chart in `markup`, without what `filter` rules out.
- * @param {string} markup
- * @param {import("./filters.js").Filter} filter
- * @returns {SVGSVGElement}
- */
-function filtered(markup, filter) {
-  const parsed = new DOMParser().parseFromString(markup, "image/svg+xml");
-  const chart = document.adoptNode(part(parsed, "svg", SVGSVGElement));
-  if (filter.size === 0) return chart;
-  for (const mark of parts(chart, ".mark", SVGGElement)) {
-    if (!passes(new URLSearchParams(mark.dataset.tags), filter)) mark.remove();
+    this.#plot.replaceChildren(...(isEmpty ? [] : [chart]));
+    part(this.#figure, ".empty", HTMLElement).hidden = !isEmpty;
+    part(this.#figure, ".exports", HTMLElement).hidden = isEmpty;
+    part(this.#figure, ".tooltip", HTMLElement).hidden = true;
   }
-  for (const group of chart.querySelectorAll(".row, .line")) {
-    if (!group.querySelector(".mark")) group.remove();
+
+  /** @param {string} extension */
+  #save(extension) {
+    if (!this.#current) return;
+    savePicture(filtered(this.#current.wide, this.#filter), this.#current.name, extension);
   }
-  for (const rows of parts(chart, ".rows", SVGGElement)) shorten(chart, closeGaps(rows));
-  return chart;
-}
-
-/**
- * Stacks the rows of a bar chart, and the bars of each, with nothing between them.
- * @param {SVGGElement} rows
- * @returns {number} The height saved.
- */
-function closeGaps(rows) {
-  const pitch = Number(rows.dataset.pitch);
-  let top = 0;
-  for (const row of parts(rows, ".row", SVGGElement)) {
-    const [above, least, below] = ["above", "least", "below"].map((key) => Number(row.dataset[key]));
-    const bars = parts(row, ".mark", SVGGElement);
-    bars.forEach((bar, index) => moveDown(bar, above + index * pitch));
-    const height = above + Math.max(bars.length * pitch, least) + below;
-    const grid = part(row, ".grid", SVGPathElement);
-    grid.setAttribute("d", (grid.getAttribute("d") ?? "").replace(/V[\d.]+/g, `V${height}`));
-    moveDown(row, top);
-    top += height;
-  }
-  return Number(rows.dataset.height) - top;
-}
-
-/**
- * @param {SVGSVGElement} chart
- * @param {number} saved
- */
-function shorten(chart, saved) {
-  for (const note of parts(chart, ".note", SVGGElement)) moveDown(note, -saved);
-  const { width, height } = chart.viewBox.baseVal;
-  const newHeight = Math.round(height - saved);
-  chart.setAttribute("viewBox", `0 0 ${width} ${newHeight}`);
-  chart.setAttribute("height", String(newHeight));
-}
-
-/**
- * @param {SVGGElement} group
- * @param {number} distance
- */
-function moveDown(group, distance) {
-  group.setAttribute("transform", `translate(0 ${distance})`);
 }

@@ -1,7 +1,7 @@
 // Makes a report interactive. Without it, the page still shows its first charts and rows.
 
 import { parts } from "./dom.js";
-import { setUpFigure } from "./figures.js";
+import { ChartFigure } from "./figures.js";
 import { setUpFilters } from "./filters.js";
 import { setUpTable } from "./tables.js";
 
@@ -12,11 +12,11 @@ import { setUpTable } from "./tables.js";
  */
 export function enhance(root, signal) {
   const filterable = [
-    ...parts(root, ".chart-figure", HTMLElement).map((figure) => setUpFigure(figure, signal)),
+    ...parts(root, ".chart-figure", HTMLElement).map((figure) => new ChartFigure(figure, signal)),
     ...parts(root, ".table-figure", HTMLElement).map((figure) => setUpTable(figure, signal)),
   ];
   for (const bar of parts(root, ".filters", HTMLElement)) {
-    setUpFilters(bar, (filter) => filterable.forEach((apply) => apply(filter)), signal);
+    setUpFilters(bar, (filter) => filterable.forEach((figure) => figure.apply(filter)), signal);
   }
   for (const button of parts(root, ".theme-switch", HTMLButtonElement)) {
     button.addEventListener("click", switchTheme);

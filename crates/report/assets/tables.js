@@ -1,12 +1,12 @@
 // Tables: sorting, searching, filtering, paging and export. Only the rows in view are elements.
 
-import { download, embeddedData, offerExports, part, parts } from "./dom.js";
+import { download, embeddedData, offerExports, part, parts, unpack } from "./dom.js";
 import { passes } from "./filters.js";
 
 /**
  * @typedef {[text: string, className: string, number: number | null]} Cell
  * @typedef {{head: string, rows: string[], tail: string}} Exported
- * @typedef {{name: string, rows: {tags: string, cells: Cell[]}[], exports: [string, Exported][]}} TableData
+ * @typedef {{name: string, rows: {tags: string, cells: Cell[]}[], exports: string}} TableData
  * @typedef {{index: number, tags: URLSearchParams, cells: Cell[], text: string}} Row
  */
 
@@ -18,7 +18,7 @@ const TEXT_ORDER = new Intl.Collator("en", { numeric: true });
  * Brings a table to life.
  * @param {HTMLElement} figure
  * @param {AbortSignal} [signal]
- * @returns {(filter: import("./filters.js").Filter) => void} What applies a filter to it.
+ * @returns {{apply: (filter: import("./filters.js").Filter) => void}}
  */
 export function setUpTable(figure, signal) {
   const data = /** @type {TableData} */ (embeddedData(figure));
@@ -52,9 +52,11 @@ export function setUpTable(figure, signal) {
   offerExports(figure, (extension) => saveTable(data, matching(), extension));
   show();
 
-  return (newFilter) => {
-    filter = newFilter;
-    show();
+  return {
+    apply(newFilter) {
+      filter = newFilter;
+      show();
+    },
   };
 }
 
@@ -122,9 +124,11 @@ function tally(shown, found, total) {
  * @param {TableData} data
  * @param {Row[]} rows
  * @param {string} extension
+ * @returns {Promise<void>}
  */
-function saveTable(data, rows, extension) {
-  const format = new Map(data.exports).get(extension);
+async function saveTable(data, rows, extension) {
+  const formats = /** @type {[string, Exported][]} */ (await unpack(data.exports));
+  const format = new Map(formats).get(extension);
   if (!format) return;
   const lines = rows.map((row) => format.rows[row.index]);
   download(new Blob([format.head, ...lines, format.tail]), `${data.name}.${extension}`);

@@ -58,8 +58,7 @@ impl Tags {
     /// Every pair that occurs in any of `all`, once.
     pub(crate) fn union<'a>(all: impl IntoIterator<Item = &'a Tags>) -> Self {
         let mut seen = std::collections::HashSet::new();
-        let pairs = all.into_iter().flat_map(Tags::iter).filter(|pair| seen.insert(*pair));
-        Self(pairs.map(|(name, value)| (name, value.to_owned())).collect())
+        all.into_iter().flat_map(Tags::iter).filter(|pair| seen.insert(*pair)).collect()
     }
 
     /// The tags as a query string, which a browser's `URLSearchParams` reads back.
@@ -74,6 +73,12 @@ impl Tags {
             percent_encode(value, &mut query);
         }
         query
+    }
+}
+
+impl<'a> FromIterator<(&'static str, &'a str)> for Tags {
+    fn from_iter<I: IntoIterator<Item = (&'static str, &'a str)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().map(|(name, value)| (name, value.to_owned())).collect())
     }
 }
 

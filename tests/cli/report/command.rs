@@ -26,7 +26,7 @@ fn every_comparison_and_workload_has_its_chart() {
     let expected = "ranking throughput-by-size time-by-size directions modes libraries machines \
         contents threads key-setup streams streams-against-one transfer transfer-cpu \
         transfer-memory packets packets-calls together public-key cycles cpu-load memory energy \
-        costs averages results";
+        averages costs results";
     assert_eq!(names(&holding(&everything()), "r.json").join(" "), expected);
 }
 

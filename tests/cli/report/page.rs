@@ -16,6 +16,7 @@ fn with_page(results: &Results, test: impl FnOnce(&mut Browser)) {
     sandbox.run("report r.json -o report.html").succeeds();
     let mut browser = Browser::start();
     browser.open_file(&sandbox.path("report.html"));
+    settle(&mut browser);
     test(&mut browser);
     assert_eq!(browser.errors(), [""; 0]);
     assert_eq!(browser.requests(), [format!("file://{}", sandbox.path("report.html").display())]);
@@ -26,6 +27,11 @@ fn choose(browser: &mut Browser, tag: &str) {
     browser.click(&format!("details:has({checkbox}) summary"));
     browser.click(&checkbox);
     browser.click("h1");
+    settle(browser);
+}
+
+fn settle(browser: &mut Browser) {
+    browser.wait_for("!document.querySelector('[aria-busy]')");
 }
 
 fn column(browser: &mut Browser, title: &str) -> (String, String) {
@@ -69,6 +75,7 @@ fn filters_sorts_and_exports() {
         assert_eq!((&png[..4], &png[16..20]), (&b"\x89PNG"[..], &1760u32.to_be_bytes()[..]));
 
         browser.click(".reset");
+        settle(browser);
         assert_eq!(browser.eval(&height).as_f64(), full_height);
         browser.type_into(&format!("{RESULTS} input"), "Serpent GCM");
         assert_eq!(browser.texts(&format!("{RESULTS} output")), ["6 matching rows"]);
@@ -121,11 +128,17 @@ const TEXT_OUTSIDE_ITS_CHART: &str =
 fn five_thousand_rows_make_few_elements() {
     let sizes: Vec<u64> = (1..=84).map(|step| step * 256).collect();
     with_page(&grid("desk", &sizes), |browser| {
-        assert_eq!(browser.texts(&format!("{RESULTS} output")), ["25 of 5,040 rows"]);
+        assert_eq!(browser.texts(&format!("{RESULTS} output")), ["20 of 5,040 rows"]);
         let elements = browser.eval("document.querySelectorAll('*').length");
         assert!(elements.as_u64().unwrap() < 10_000, "{elements}");
         choose(browser, "Library=openssl");
+        choose(browser, "Size=21%20KiB");
+        let subtitle = browser.texts("[data-name=libraries] text")[1].clone();
+        assert!(subtitle.contains("21 KiB"), "{subtitle}");
+        assert_eq!(browser.texts("[data-name=libraries] .key"), ["openssl"]);
+        browser.click(".reset");
+        choose(browser, "Library=openssl");
         browser.click(&format!("{RESULTS} .more"));
-        assert_eq!(browser.texts(&format!("{RESULTS} output")), ["225 of 1,680 matching rows"]);
+        assert_eq!(browser.texts(&format!("{RESULTS} output")), ["220 of 1,680 matching rows"]);
     });
 }

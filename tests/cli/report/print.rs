@@ -45,7 +45,7 @@ fn a_pdf_has_text_and_its_own_fonts() {
     let sandbox = holding(&everything());
     sandbox.run("report r.json --chart libraries -o chart.pdf").succeeds();
     let text = run(&sandbox, "pdftotext", &["chart.pdf", "-"]);
-    assert!(text.contains("Library against library") && text.contains("(weak)"), "{text}");
+    assert!(text.contains("Speed by library") && text.contains("(weak)"), "{text}");
     let fonts = run(&sandbox, "pdffonts", &["chart.pdf"]);
     assert_eq!(
         fonts.lines().skip(2).map(|font| font.contains("yes yes")).collect::<Vec<_>>(),

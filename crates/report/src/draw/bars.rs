@@ -83,9 +83,9 @@ impl<'a> BarPlot<'a> {
         let room = canvas.width - MARGIN - self.left;
         let limits = self.groups.iter().flat_map(|group| {
             group.bars.iter().map(move |(series, value)| {
-                let text = Font::SMALL.width(&self.figure(series, value).concat());
+                let figure = self.figure(series, value, canvas.width * FIGURE_SHARE).concat();
                 let end = value.interval.map_or(value.amount, |(_, high)| high.max(value.amount));
-                let reserved = text.min(canvas.width * FIGURE_SHARE) + 2.0 * GAP;
+                let reserved = Font::SMALL.width(&figure) + 2.0 * GAP;
                 (room - reserved) / self.fraction(group, end).max(0.01)
             })
         });
@@ -116,7 +116,7 @@ impl<'a> BarPlot<'a> {
     fn axis(&self, canvas: &mut Canvas) {
         let mut title = self.ruler.title(&self.chart.axis);
         if self.is_relative() {
-            title += ", drawn as a share of the largest in each group";
+            title += "; each group is scaled to its longest bar";
         }
         for line in Font::SMALL.wrap(&title, canvas.width - MARGIN - self.left, 3) {
             canvas.muted_text((self.left, canvas.top + 7.0), Align::Start, &line);
@@ -163,7 +163,8 @@ impl<'a> BarPlot<'a> {
                 _ => format!("{} · {}", group.label, series.label),
             };
             let tooltip = self.chart.describe(&subject, value);
-            canvas.open_mark(&value.tags, &tooltip, above + index as f64 * self.pitch);
+            let top = above + index as f64 * self.pitch;
+            canvas.open_mark(self.looks.of(series).index, &value.tags, &tooltip, top);
             self.bar(canvas, group, series, value);
             canvas.close_group();
         }
@@ -197,41 +198,51 @@ impl<'a> BarPlot<'a> {
         }
     }
 
-    /// The number after a bar, and the quieter words after that.
-    fn figure(&self, series: &Series, value: &Value) -> [String; 2] {
-        let name = if self.names_series { series.label.text.as_str() } else { "" };
-        let words = [name, &value.remark].into_iter().filter(|word| !word.is_empty());
+    /// The number after a bar and the quieter words after that, within `room`. The name of the
+    /// series is the first to give way, since the legend has it too.
+    fn figure(&self, series: &Series, value: &Value, room: f64) -> [String; 2] {
+        let font = Font::SMALL;
+        let number = self.chart.axis.unit.format(value.amount);
         // An en space, since SVG collapses ordinary ones.
-        [self.chart.axis.unit.format(value.amount), words.map(|w| format!("\u{2002}{w}")).collect()]
+        let gap = "\u{2002}";
+        let room = room - font.width(&number) - font.width(gap);
+        let words = match (self.names_series, &series.label.text, value.remark.as_str()) {
+            (true, name, "") => name.clone(),
+            (true, name, remark) if font.width(name) + font.width(remark) + 7.0 <= room => {
+                format!("{name}, {remark}")
+            }
+            (_, _, "") => return [number, String::new()],
+            (_, _, remark) => remark.to_owned(),
+        };
+        [number, format!("{gap}{}", font.shorten(&words, room))]
     }
 
     fn bar(&self, canvas: &mut Canvas, group: &Group, series: &Series, value: &Value) {
         let look = self.looks.of(series);
         let position = |amount| self.left + self.length * self.fraction(group, amount);
         let (x, y) = (position(value.amount), self.pitch / 2.0);
-        let mut end = x;
+        let (low, high) =
+            value.interval.map_or((x, x), |(low, high)| (position(low), position(high)));
+        let whisker = format!("M{low:.1} {:.1}v6m0-3H{high:.1}m0-3v6", y - 3.0);
+        let mut end = x.max(high);
         if self.ruler.log {
             look.stroke(canvas, &format!("M{:.1} {y:.1}H{x:.1}", self.left), 0.25);
+            // An interval that its dot would cover only blots the dot.
+            if high - low > 9.0 {
+                look.stroke(canvas, &whisker, 1.0);
+            }
             look.marker(canvas, (x, y));
-            end += 4.0;
+            end = end.max(x + 4.0);
         } else {
             let thickness = (self.pitch * 0.84).min(THICKEST_BAR);
             look.bar(canvas, (self.left, y), (x - self.left).max(1.0), thickness);
-        }
-        if let Some((low, high)) = value.interval {
-            let (low, high) = (position(low), position(high));
-            // An interval that its dot would cover only blots the dot.
-            if !self.ruler.log || high - low > 6.0 {
-                let cap = y - 3.0;
+            if high - low > 1.5 {
                 canvas.add(format_args!(
-                    r#"<path class="interval" d="M{low:.1} {cap:.1}v6m0-3H{high:.1}m0-3v6" fill="none" stroke="{INK}"/>"#
+                    r#"<path class="interval" d="{whisker}" fill="none" stroke="{INK}"/>"#
                 ));
             }
-            end = end.max(high);
         }
-        let [number, words] = self.figure(series, value);
-        let room = canvas.width - MARGIN / 2.0 - end - GAP - Font::SMALL.width(&number);
-        let words = Font::SMALL.shorten(&words, room.max(0.0));
+        let [number, words] = self.figure(series, value, canvas.width - MARGIN - end - GAP);
         let spans = [(Tone::Plain, number.as_str()), (Tone::Muted, &words)];
         canvas.spans((end + GAP, y), Font::SMALL, Align::Start, &spans);
     }

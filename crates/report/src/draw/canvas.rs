@@ -65,10 +65,10 @@ impl Canvas {
     }
 
     /// Opens a group that a page's filters can hide, and that shows `tooltip` under the pointer.
-    pub fn open_mark(&mut self, tags: &Tags, tooltip: &[String], top: f64) {
+    pub fn open_mark(&mut self, series: usize, tags: &Tags, tooltip: &[String], top: f64) {
         let lines = tooltip.iter().filter(|line| !line.is_empty()).map(|line| escape_markup(line));
         self.add(format_args!(
-            r#"<g class="mark" data-tags="{}" transform="translate(0 {top:.1})"><title>{}</title>"#,
+            r#"<g class="mark" data-series="{series}" data-tags="{}" transform="translate(0 {top:.1})"><title>{}</title>"#,
             tags.query().replace('&', "&amp;"),
             lines.collect::<Vec<_>>().join("\n"),
         ));

@@ -72,9 +72,15 @@ pub fn legend(canvas: &mut Canvas, looks: &Looks<'_>, key: Key) {
             canvas.top += ROW;
         }
         let y = canvas.top + ROW / 2.0;
+        let width = key.width() + text_width + GAP;
+        canvas.add(format_args!(
+            r#"<g class="key" data-series="{}" data-left="{x:.1}" data-width="{width:.1}">"#,
+            look.index
+        ));
         key.draw(canvas, *look, (x, y));
         canvas.label((x + key.width(), y), font, &series.label, text_width);
-        x += key.width() + text_width + GAP;
+        canvas.close_group();
+        x += width;
     }
     canvas.top += ROW + 6.0;
 }

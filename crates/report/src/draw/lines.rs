@@ -11,7 +11,7 @@ use crate::{Axis, Chart, Line};
 pub const SLACK: f64 = 140.0;
 const NAME_PITCH: f64 = 15.0;
 /// The room between the plot and the names, which the leaders cross.
-const LEADER: f64 = 26.0;
+const LEADER: f64 = 40.0;
 /// Keeps the first and last markers off the plot's edges.
 const INSET: f64 = 10.0;
 
@@ -31,7 +31,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, x_axis: &Axis, lines: &[Line], s
 
     let y = Ruler::around(&chart.axis, &chart.values());
     frame::paragraph(canvas, &y.title(&chart.axis), Font::SMALL, Tone::Muted, 2);
-    let y_ticks = y.ticks((height / 42.0) as usize);
+    let y_ticks = y.ticks((height / 36.0) as usize);
     let tick_width = y_ticks.iter().map(|tick| Font::SMALL.width(&tick.1)).fold(0.0, f64::max);
     let stops = stops(lines);
     let plot = LinePlot {
@@ -53,8 +53,10 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, x_axis: &Axis, lines: &[Line], s
         if let Some((x, value)) = line.points.last().filter(|_| names_at_ends) {
             let (x, y) = plot.place(*x, value.amount);
             let name_x = plot.right + LEADER;
-            let leader = format!("M{x:.1} {y:.1}H{}L{} {name_y:.1}h4", plot.right, name_x - 8.0);
-            looks.of(&line.series).stroke(canvas, &leader, 0.45);
+            let leader = format!("M{x:.1} {y:.1}H{}L{} {name_y:.1}h6", plot.right, name_x - 16.0);
+            let look = looks.of(&line.series);
+            look.stroke(canvas, &leader, 0.4);
+            look.marker(canvas, (name_x - 9.0, name_y));
             canvas.label((name_x, name_y), Font::SMALL, &line.series.label, names_width - LEADER);
         }
         canvas.close_group();
@@ -125,7 +127,7 @@ impl LinePlot {
             let stop_text = x.unit.format_round(*stop);
             let subject =
                 format!("{} · {}: {stop_text}", line.series.label, x.unit.heading(&x.title));
-            canvas.open_mark(&value.tags, &chart.describe(&subject, value), 0.0);
+            canvas.open_mark(look.index, &value.tags, &chart.describe(&subject, value), 0.0);
             let at = self.place(*stop, value.amount);
             if let Some((low, high)) = value.interval {
                 let (low, high) = (self.place(*stop, low).1, self.place(*stop, high).1);

@@ -20,9 +20,11 @@ const DASHES: [&str; 4] = ["none", "7 3", "2 3", "8 3 2 3"];
 
 #[derive(Clone, Copy)]
 pub struct Look {
+    /// The series' place in the legend.
+    pub index: usize,
     class: &'static str,
     colour: &'static str,
-    /// How many earlier series have the same colour.
+    /// Tells apart series of the same colour; the first is plain.
     pattern: usize,
     shape: usize,
 }
@@ -32,22 +34,37 @@ pub struct Looks<'a>(pub Vec<(&'a Series, Look)>);
 
 impl<'a> Looks<'a> {
     pub fn new(all: impl Iterator<Item = &'a Series>, greyscale: bool) -> Self {
-        let mut looks: Vec<(&Series, Look)> = Vec::new();
+        let mut distinct: Vec<&Series> = Vec::new();
         for series in all {
-            if looks.iter().any(|(known, _)| *known == series) {
-                continue;
+            if !distinct.contains(&series) {
+                distinct.push(series);
             }
-            let index = looks.len();
-            let (class, colour) = if greyscale {
-                ("grey", GREYS[index % GREYS.len()])
-            } else {
-                series.hue.class_and_colour()
-            };
-            let pattern = looks.iter().filter(|(_, look)| look.colour == colour).count();
-            let shape = if greyscale { index } else { series.hue as usize + pattern };
-            looks.push((series, Look { class, colour, pattern, shape }));
         }
-        Self(looks)
+        let look = |index: usize, series: &Series| {
+            if greyscale {
+                let colour = GREYS[index % GREYS.len()];
+                return Look {
+                    index,
+                    class: "grey",
+                    colour,
+                    pattern: index / GREYS.len(),
+                    shape: index,
+                };
+            }
+            // By name and not by place, so that a change of ranking does not swap patterns.
+            let comes_first =
+                |other: &&&Series| other.hue == series.hue && other.label.text < series.label.text;
+            let pattern = distinct.iter().filter(comes_first).count();
+            let (class, colour) = series.hue.class_and_colour();
+            Look { index, class, colour, pattern, shape: series.hue as usize + pattern }
+        };
+        Self(
+            distinct
+                .iter()
+                .enumerate()
+                .map(|(index, &series)| (series, look(index, series)))
+                .collect(),
+        )
     }
 
     pub fn of(&self, series: &Series) -> Look {

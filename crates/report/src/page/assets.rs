@@ -7,9 +7,10 @@
 use crate::draw::font_faces;
 
 /// The JavaScript modules by file name, each after those that it imports.
-pub const MODULES: [(&str, &str); 7] = [
+pub const MODULES: [(&str, &str); 8] = [
     ("dom.js", include_str!("../../assets/dom.js")),
     ("filters.js", include_str!("../../assets/filters.js")),
+    ("marks.js", include_str!("../../assets/marks.js")),
     ("tooltips.js", include_str!("../../assets/tooltips.js")),
     ("pictures.js", include_str!("../../assets/pictures.js")),
     ("figures.js", include_str!("../../assets/figures.js")),

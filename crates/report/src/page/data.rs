@@ -5,25 +5,29 @@
 
 use std::collections::HashSet;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
-use crate::table::Exported;
 use crate::{Cell, Chart, Column, Figure, Plot, Row, Style, Table, TableFormat, Tags};
 
 /// A figure takes on no more charts once they hold this many values, so that a page stays small
 /// enough to mail.
-const VALUES_IN_A_FIGURE: usize = 1000;
+const VALUES_IN_A_FIGURE: usize = 6000;
 
 /// A chart in a page is cut to these; the tables have the rest.
 const MOST_BAR_ROWS: usize = 120;
 const MOST_LINES: usize = 40;
 
 /// The rows that a table shows until the reader asks for more.
-const FIRST_ROWS: usize = 25;
+const FIRST_ROWS: usize = 20;
 
 #[derive(Serialize)]
 pub struct FigureData {
     pub views: Vec<View>,
+    /// The first view's wide drawing, which shows without scripts.
+    #[serde(skip)]
+    pub first: String,
     #[serde(skip)]
     pub left_out: usize,
 }
@@ -34,8 +38,8 @@ pub struct View {
     #[serde(skip)]
     pub label: String,
     tags: String,
-    pub wide: String,
-    narrow: String,
+    /// The wide drawing and the narrow one.
+    drawings: Packed,
 }
 
 impl FigureData {
@@ -44,7 +48,12 @@ impl FigureData {
         let views =
             named.filter(|(_, chosen)| *chosen).map(|((name, chart), _)| View::of(name, chart));
         let views: Vec<View> = views.collect();
-        Self { left_out: figure.charts.len() - views.len(), views }
+        let first = figure.charts.first().map(|chart| cut(chart).inline_svg(&Style::default()));
+        Self {
+            left_out: figure.charts.len() - views.len(),
+            first: first.unwrap_or_default(),
+            views,
+        }
     }
 }
 
@@ -69,16 +78,21 @@ fn chosen(charts: &[Chart]) -> Vec<bool> {
     chosen
 }
 
+fn cut(chart: &Chart) -> Chart {
+    let is_lines = matches!(chart.plot, Plot::Lines { .. });
+    chart.clone().first_rows(if is_lines { MOST_LINES } else { MOST_BAR_ROWS })
+}
+
 impl View {
     fn of(name: String, chart: &Chart) -> Self {
-        let is_lines = matches!(chart.plot, Plot::Lines { .. });
-        let chart = chart.clone().first_rows(if is_lines { MOST_LINES } else { MOST_BAR_ROWS });
+        let chart = cut(chart);
         Self {
             name,
             label: if chart.subtitle.is_empty() { &chart.title } else { &chart.subtitle }.clone(),
             tags: Tags::union(chart.values().iter().map(|value| &value.tags)).query(),
-            wide: chart.inline_svg(&Style::default()),
-            narrow: chart.inline_svg(&Style::NARROW),
+            drawings: Packed::of(
+                &[Style::default(), Style::NARROW].map(|style| chart.inline_svg(&style)),
+            ),
         }
     }
 }
@@ -87,8 +101,8 @@ impl View {
 pub struct TableData {
     name: String,
     rows: Vec<RowData>,
-    /// By file extension.
-    exports: [(&'static str, Exported); 3],
+    /// The table in each format, by file extension.
+    exports: Packed,
 }
 
 #[derive(Serialize)]
@@ -112,7 +126,9 @@ impl TableData {
         Self {
             name: crate::label::slug(&table.name),
             rows: table.rows.iter().map(row_data).collect(),
-            exports: formats.map(|(extension, format)| (extension, table.pieces(format))),
+            exports: Packed::of(
+                &formats.map(|(extension, format)| (extension, table.pieces(format))),
+            ),
         }
     }
 
@@ -135,8 +151,26 @@ impl CellData {
     }
 }
 
+/// JSON, deflated and in Base64. Drawings shrink to about an eighth, and the page unpacks only
+/// those that the reader looks at.
+#[derive(Serialize)]
+struct Packed(String);
+
+impl Packed {
+    fn of(data: &impl Serialize) -> Self {
+        const FAST: u8 = 2;
+        Self(
+            BASE64_STANDARD
+                .encode(miniz_oxide::deflate::compress_to_vec(json(data).as_bytes(), FAST)),
+        )
+    }
+}
+
+fn json(data: &impl Serialize) -> String {
+    serde_json::to_string(data).expect("the data has no map that JSON cannot hold")
+}
+
 /// `data` as the content of a `<script>` element, which only these two sequences can end or upset.
 pub fn embed(data: &impl Serialize) -> String {
-    let json = serde_json::to_string(data).expect("the data has no map that JSON cannot hold");
-    json.replace("</", r"<\/").replace("<!--", r"<\u0021--")
+    json(data).replace("</", r"<\/").replace("<!--", r"<\u0021--")
 }

@@ -34,7 +34,9 @@ impl Page {
 
     /// Each tag that has several values, with those values in order.
     fn filters(&self) -> Vec<(&'static str, Vec<String>)> {
-        let of_rows = self.tables().flat_map(|table| &table.rows).map(|row| &row.tags);
+        // The last table is the fullest, so its tags give the filters their order.
+        let tables: Vec<_> = self.tables().collect();
+        let of_rows = tables.iter().rev().flat_map(|table| &table.rows).map(|row| &row.tags);
         let values = self.figures().flat_map(|figure| &figure.charts).flat_map(|c| c.values());
         let mut filters: Vec<(&str, Vec<String>)> = Vec::new();
         for (name, value) in Tags::union(of_rows.chain(values.map(|value| &value.tags))).iter() {

@@ -55,8 +55,13 @@ impl<'t> Contrast<'t> {
             axis = axis.scale(Scale::Relative);
         }
         let namer = Namer::new(&shown, row_facets);
+        let has_several_rivals = rows.iter().any(|row| row.len() > 2);
         let groups = rows.into_iter().map(|row| self.group(&namer, row)).collect();
-        Some(caption(Chart::bars(self.title, axis, groups), &shown))
+        let mut chart = Chart::bars(self.title, axis, groups);
+        if has_several_rivals {
+            chart = chart.note("A factor is the lead over the next fastest.");
+        }
+        Some(caption(chart, &shown))
     }
 
     fn group(&self, namer: &Namer, mut row: Vec<&Entry<'_>>) -> Group {

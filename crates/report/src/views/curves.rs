@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, Facet, Measure, grouped_by, varies};
 use super::slice::{Namer, caption, slices};
-use super::tables;
+
 use crate::{Axis, Chart, Figure, Line, Scale, Section, Series, Unit};
 
 const LINE: [Facet; 3] = [Facet::Cipher, Facet::Mode, Facet::Library];
@@ -17,7 +17,6 @@ pub fn sizes(entries: &[&Entry<'_>]) -> Section {
     Section::new("Speed against size")
         .with(figure("throughput-by-size", "Throughput against size", Measure::Throughput))
         .with(figure("time-by-size", "Time against size", Measure::Time))
-        .with(tables::costs(entries))
         .introduced_by("Each call has a fixed cost, which short messages feel and long ones hide.")
 }
 

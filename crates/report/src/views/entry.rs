@@ -110,10 +110,23 @@ impl<'a> Entry<'a> {
                     *seen.entry(texts[facet as usize].clone()).or_insert(next)
                 }
             });
-            let tags = tags(row, &texts);
+            let tags = Tags::default();
             Self { row, run, seconds: row.seconds_per_call(), tags, among_machines, texts, orders }
         };
-        results.rows.iter().map(entry).collect()
+        let mut entries: Vec<Self> = results.rows.iter().map(entry).collect();
+        let all: Vec<&Self> = entries.iter().collect();
+        // A variant belongs to one workload, which has a filter already.
+        let mut filters = Facet::ALL.to_vec();
+        filters.retain(|&facet| facet != Facet::Variant && varies(&all, facet));
+        entries.iter_mut().for_each(|entry| entry.tags = entry.tags_for(&filters));
+        entries
+    }
+
+    fn tags_for(&self, facets: &[Facet]) -> Tags {
+        let named = facets.iter().map(|&facet| (facet.title(), self.text(facet)));
+        let status =
+            self.row.security.as_ref().map(|security| ("Security", security.status.name()));
+        named.filter(|(_, text)| !text.is_empty()).chain(status).collect()
     }
 
     /// What this row has for `facet`; empty if that does not apply to it.
@@ -203,18 +216,6 @@ impl<'a> Entry<'a> {
             Facet::Machine if !self.among_machines => String::new(),
             _ => text.to_owned(),
         }
-    }
-}
-
-fn tags(row: &Row, texts: &[String]) -> Tags {
-    let named = Facet::ALL.iter().zip(texts).filter(|(facet, text)| {
-        // A variant belongs to one workload, which has a filter already.
-        **facet != Facet::Variant && !text.is_empty()
-    });
-    let tags = named.fold(Tags::default(), |tags, (facet, text)| tags.with(facet.title(), text));
-    match &row.security {
-        Some(security) => tags.with("Security", security.status.name()),
-        None => tags,
     }
 }
 

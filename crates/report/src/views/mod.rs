@@ -51,8 +51,9 @@ impl Page {
 }
 
 fn comparisons(entries: &[&Entry<'_>], measure: Measure) -> [Section; 5] {
-    let section = |name, title: &str, series, introduction| {
-        let contrast = Contrast::of(title, series, measure).between_rivals();
+    let section = |name, title: &str, series: Facet, introduction| {
+        let chart_title = format!("Speed by {}", series.title().to_lowercase());
+        let contrast = Contrast::of(&chart_title, series, measure).between_rivals();
         Section::new(title)
             .with(Figure::new(name, contrast.charts(entries)))
             .introduced_by(introduction)

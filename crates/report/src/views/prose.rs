@@ -35,9 +35,9 @@ pub fn opening(results: &Results) -> Page {
     let mut cautions = Vec::new();
     for (answer, run) in answers.iter().zip(&runs) {
         let place = if runs.len() > 1 { format!("{}: ", run.name) } else { String::new() };
+        let on_machine = if runs.len() > 1 { format!(" on {}", run.name) } else { String::new() };
         cards.extend(answer.picks.iter().map(|pick| {
-            Card::new(format!("{place}{}", pick.purpose), format!("Use {}", pick.choice))
-                .figure(Unit::named("MB/s").format_in_full(pick.row.throughput().value))
+            Card::new(format!("{}{on_machine}", pick.purpose), format!("Use {}", pick.choice))
                 .reason(&pick.reason)
                 .tone(Tone::Good)
         }));

@@ -4,7 +4,7 @@ use cipherlab_results::{Measured, Row, Workload};
 
 use super::entry::{Entry, Facet, grouped_by, only};
 use super::slice::{Namer, caption, slices};
-use crate::{Axis, Chart, Figure, Group, Hue, Section, Series, Tags, Unit, Value};
+use crate::{Axis, Chart, Figure, Group, Hue, Scale, Section, Series, Tags, Unit, Value};
 
 /// A series of a chart in which every row has the same few figures.
 pub struct Gauge {
@@ -91,7 +91,15 @@ pub fn gauged(title: &str, axis: &Axis, entries: &[&Entry<'_>], gauges: &[Gauge]
 }
 
 pub fn load_axis() -> Axis {
-    Axis::new("CPU load", Unit::named("% of one core"))
+    Axis::new("CPU load", Unit::named("% of one core")).scale(Scale::Linear)
+}
+
+pub fn memory_axis() -> Axis {
+    Axis::new("Resident memory", Unit::named("MB"))
+}
+
+pub fn megabytes(bytes: Option<u64>) -> Option<f64> {
+    Some(bytes? as f64 / 1e6)
 }
 
 fn cpu_load(entries: &[&Entry<'_>]) -> Vec<Chart> {
@@ -113,11 +121,11 @@ fn cpu_load(entries: &[&Entry<'_>]) -> Vec<Chart> {
 
 fn memory(entries: &[&Entry<'_>]) -> Vec<Chart> {
     let entries = only(entries, |entry| entry.row.peak_memory_bytes.is_some());
-    let axis = Axis::new("Resident memory", Unit::Bytes);
+
     let note = "The most that each library's process held, with the benchmark's own buffers.";
-    by_library("Peak memory", &axis, note, &entries, |rows| {
+    by_library("Peak memory", &memory_axis(), note, &entries, |rows| {
         let peak = rows.iter().filter_map(|entry| entry.row.peak_memory_bytes).max();
-        vec![(rows[0].series(Facet::Library), peak.unwrap_or(0) as f64)]
+        vec![(rows[0].series(Facet::Library), megabytes(peak).unwrap_or(0.0))]
     })
 }
 
@@ -131,8 +139,7 @@ fn by_library(
 ) -> Vec<Chart> {
     let group = |rows: &Vec<&Entry<'_>>| {
         let kept = [Facet::Workload, Facet::Threads, Facet::Library, Facet::Machine];
-        let tags =
-            kept.iter().fold(Tags::default(), |tags, &f| tags.with(f.title(), rows[0].text(f)));
+        let tags: Tags = kept.iter().map(|&facet| (facet.title(), rows[0].text(facet))).collect();
         bars(rows)
             .into_iter()
             .fold(Group::new(rows[0].text(Facet::Library)), |group, (series, amount)| {

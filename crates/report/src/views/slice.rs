@@ -10,6 +10,8 @@ use crate::{Chart, Label};
 /// The sets of `entries` that agree in everything but `varying`, the most telling first.
 pub fn slices<'e, 'a>(entries: &[&'e Entry<'a>], varying: &[Facet]) -> Vec<Vec<&'e Entry<'a>>> {
     let fixed = |facet| !varying.contains(&facet);
+    // Libraries and ciphers differ most in a parallel mode, and directions in a serial one.
+    let telling_mode = if fixed(Facet::Direction) { "ctr" } else { "cbc" };
     let mut slices = grouped(entries, |entry| {
         let others = Facet::ALL.map(|f| (f != Facet::Mode && fixed(f)).then(|| entry.order(f)));
         (others, fixed(Facet::Mode).then(|| kind_of_mode(entry)))
@@ -21,7 +23,7 @@ pub fn slices<'e, 'a>(entries: &[&'e Entry<'a>], varying: &[Facet]) -> Vec<Vec<&
         let setting =
             [Facet::Workload, Facet::Threads, Facet::Library, Facet::Direction].map(order);
         let ciphers = grouped_by(slice, &[Facet::Cipher]).len();
-        let mode = fixed(Facet::Mode).then(|| kind_of_mode(first) != "ctr");
+        let mode = fixed(Facet::Mode).then(|| kind_of_mode(first) != telling_mode);
         (
             order(Facet::Workload),
             library,
@@ -43,6 +45,10 @@ fn kind_of_mode<'e>(entry: &'e Entry<'_>) -> &'e str {
     }
 }
 
+fn has_one_kind_of_mode(slice: &[&Entry<'_>]) -> bool {
+    slice.iter().all(|entry| kind_of_mode(entry) == kind_of_mode(slice[0]))
+}
+
 /// Names the rows of one slice by the facets in which they differ.
 pub struct Namer {
     with_mode: bool,
@@ -52,8 +58,10 @@ pub struct Namer {
 impl Namer {
     /// For rows that are told apart by `facets`, of which the cipher is always one.
     pub fn new(slice: &[&Entry<'_>], facets: &[Facet]) -> Self {
-        let differs = |facet| facets.contains(&facet) && varies(slice, facet);
-        Self { with_mode: differs(Facet::Mode), with_library: differs(Facet::Library) }
+        Self {
+            with_mode: facets.contains(&Facet::Mode) && !has_one_kind_of_mode(slice),
+            with_library: facets.contains(&Facet::Library) && varies(slice, Facet::Library),
+        }
     }
 
     pub fn name(&self, entry: &Entry<'_>) -> Label {
@@ -91,7 +99,7 @@ fn conditions(slice: &[&Entry<'_>]) -> String {
     let typical = slice.iter().find(|entry| entry.text(Facet::Mode) == kind_of_mode(entry));
     let typical = typical.unwrap_or(&slice[0]);
     let shared = |facet: &Facet| match facet {
-        Facet::Mode => slice.iter().all(|entry| kind_of_mode(entry) == kind_of_mode(typical)),
+        Facet::Mode => has_one_kind_of_mode(slice),
         _ => !varies(slice, *facet),
     };
     let phrases = Facet::ALL.into_iter().filter(shared).map(|facet| typical.phrase(facet));

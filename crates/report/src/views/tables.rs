@@ -7,7 +7,10 @@ use crate::table::Exported;
 use crate::{Cell, Column, Section, Table, Tags, Unit};
 
 pub fn section(results: &Results, entries: &[&Entry<'_>]) -> Section {
-    Section::new("Tables").with(averages(entries)).with(every_row(results, entries))
+    Section::new("Tables")
+        .with(averages(entries))
+        .with(costs(entries))
+        .with(every_row(results, entries))
 }
 
 /// Those of `facets` that tell `entries` apart, or that a table would be unclear without.
@@ -40,12 +43,11 @@ fn cell(entry: &Entry<'_>, facet: Facet) -> Cell {
 
 /// The tags of a row that sums up `entry` and others that differ from it in `facets`.
 fn tags_without(entry: &Entry<'_>, facets: &[Facet]) -> Tags {
-    let kept = entry.tags.iter().filter(|(name, _)| facets.iter().all(|f| f.title() != *name));
-    kept.fold(Tags::default(), |tags, (name, value)| tags.with(name, value))
+    entry.tags.iter().filter(|(name, _)| facets.iter().all(|f| f.title() != *name)).collect()
 }
 
 /// The straight line through each sweep of at least three sizes; two fit any line.
-pub fn costs(entries: &[&Entry<'_>]) -> Table {
+fn costs(entries: &[&Entry<'_>]) -> Table {
     let facets: Vec<Facet> = Facet::ALL.into_iter().filter(|facet| *facet != Facet::Size).collect();
     let mut sweeps = grouped_by(entries, &facets);
     sweeps.retain(|sweep| sweep.len() >= 3);

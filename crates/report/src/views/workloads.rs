@@ -4,7 +4,7 @@ use cipherlab_results::{Settings, Workload};
 
 use super::contrast::Contrast;
 use super::entry::{Entry, Facet, Measure, only};
-use super::resources::{Gauge, gauged, load_axis};
+use super::resources::{Gauge, gauged, load_axis, megabytes, memory_axis};
 use crate::{Axis, Figure, Hue, Plot, Section, Unit};
 
 pub fn sections(entries: &[&Entry<'_>], measure: Measure) -> [Section; 6] {
@@ -52,13 +52,13 @@ fn transfer(entries: &[&Entry<'_>]) -> Section {
         |entry| Some(100.0 * entry.row.receiver?.cpu_load),
     );
     let memory = ends(
-        |entry| Some(entry.row.peak_memory_bytes? as f64),
-        |entry| Some(entry.row.receiver?.peak_memory_bytes? as f64),
+        |entry| megabytes(entry.row.peak_memory_bytes),
+        |entry| megabytes(entry.row.receiver?.peak_memory_bytes),
     );
     let times = Contrast::of("Time to send a file", Facet::Library, Measure::Time).charts(entries);
     let load = gauged("CPU load at each end", &load_axis(), entries, &load);
-    let memory_axis = Axis::new("Resident memory", Unit::Bytes);
-    let memory = gauged("Peak memory at each end", &memory_axis, entries, &memory);
+
+    let memory = gauged("Peak memory at each end", &memory_axis(), entries, &memory);
     Section::new("Transfer")
         .with(Figure::new("transfer", times))
         .with(Figure::new("transfer-cpu", load))
