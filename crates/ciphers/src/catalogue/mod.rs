@@ -19,6 +19,8 @@ static CATALOGUE: &[&Family] = &[
     &chacha20::FAMILY,
     // National standards.
     // The other AES finalists.
+    &serpent::FAMILY,
+    &rc6::FAMILY,
     // Rijndael, of which AES is a part.
     &aes::RIJNDAEL_128,
     &rijndael::RIJNDAEL_160,
@@ -26,6 +28,10 @@ static CATALOGUE: &[&Family] = &[
     &rijndael::RIJNDAEL_224,
     &rijndael::RIJNDAEL_256,
     // Ciphers with 64-bit blocks.
+    &des::TRIPLE_DES,
+    &des::DES,
+    &idea::FAMILY,
+    &rc2::FAMILY,
 ];
 
 /// Every cipher family.

@@ -4,5 +4,16 @@
 pub(crate) mod aes;
 
 pub(crate) mod chacha20;
+pub(crate) mod des;
+pub(crate) mod idea;
+pub(crate) mod rc2;
+pub(crate) mod rc6;
+pub(crate) mod serpent;
 
 pub(crate) mod rijndael;
+
+mod lanes;
+mod lazy;
+mod padded;
+#[cfg(test)]
+mod published_answers;

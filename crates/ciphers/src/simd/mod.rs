@@ -11,10 +11,15 @@
 //! Shift counts are plain arguments, which become immediates once inlined.
 #![allow(unsafe_code, dead_code)]
 
+pub(crate) mod arithmetic;
 mod cpu;
+pub(crate) mod logic;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon_arithmetic;
 mod portable;
+pub(crate) mod scalar;
 pub(crate) mod transpose;
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod x86;
@@ -22,6 +27,7 @@ pub(crate) mod x86;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 pub(crate) use cpu::{Cpu, dispatch, if_isa};
+pub(crate) use logic::Logic;
 pub(crate) use portable::Portable;
 
 /// `each!(N, |i| value)` builds an array of `N` values without a closure that could stay out of line.

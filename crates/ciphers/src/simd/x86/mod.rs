@@ -3,6 +3,7 @@
 //! The level is a parameter of the narrow registers too, so that the tail of an AVX-512 kernel
 //! keeps AVX-512's rotations and three-input logic.
 
+mod arithmetic;
 mod xmm;
 mod ymm;
 mod zmm;

@@ -1,0 +1,165 @@
+//! Bitsliced DES, after Biham's "A fast new DES implementation in software" (1997).
+//!
+//! A batch has as many blocks as a vector has bits, from 64 to 512, and is transposed into 64
+//! *planes*: one vector for each bit of the block. Every permutation then costs nothing, being only
+//! a choice of plane, and an S-box is a circuit of logic gates that serves the whole batch at once.
+//! Triple DES transposes once for all three passes. [`masks`](super::masks) tells how the key goes in.
+
+use std::mem::swap;
+
+use super::masks::{HalfMasks, RoundMasks};
+use super::schedule::key_number;
+use super::tables::{E, IP, P};
+use super::{Des, Schedule, binary, passes, scalar, ternary};
+use crate::Direction;
+use crate::ciphers::padded::in_batches;
+use crate::simd::logic::{Bitslice, Logic};
+use crate::simd::{Bits, each};
+
+/// The planes of a half block, the most significant bit first.
+type Half<V> = [V; 32];
+
+const LONGEST_BATCH: usize = 4096;
+
+pub(super) fn process<I: Bitslice, const PASSES: usize>(
+    isa: I,
+    Des(keys): &Des<PASSES>,
+    direction: Direction,
+    blocks: &mut [u8],
+) {
+    // A batch takes as long as this many blocks do by tables.
+    let fewest_blocks = if I::V64::TERNARY { 20 } else { 32 };
+    let rest =
+        in_batches::<LONGEST_BATCH>(blocks, 64 * I::V64::BYTES, 8 * fewest_blocks, |whole| {
+            batches(isa, keys, direction, whole);
+        });
+    scalar::in_pairs(keys, direction, rest);
+}
+
+#[inline(never)]
+fn batches<I: Bitslice>(isa: I, keys: &[Schedule], direction: Direction, blocks: &mut [u8]) {
+    isa.run(
+        #[inline(always)]
+        || {
+            let mut bytes = [[isa.splat_mask(0); 8]; 8];
+            let mut halves = [[isa.splat_mask(0); 32]; 2];
+            for batch in blocks.chunks_exact_mut(64 * I::V64::BYTES) {
+                to_planes(isa, batch, &mut bytes, halves.as_flattened_mut());
+                let [left, right] = &mut halves;
+                let (mut left, mut right) = (left, right);
+                for (schedule, direction) in passes(keys, direction) {
+                    pass(isa, schedule, direction, left, right);
+                    swap(&mut left, &mut right);
+                }
+                from_planes(isa, halves.as_flattened(), &mut bytes, batch);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn pass<'a, I: Bitslice>(
+    isa: I,
+    schedule: &Schedule,
+    direction: Direction,
+    mut left: &'a mut Half<I::V64>,
+    mut right: &'a mut Half<I::V64>,
+) {
+    let masks = schedule.masks();
+    add_masks(isa, right, &masks.ends[key_number(direction, 0) / 15]);
+    for number in 0..16 {
+        round(isa, left, right, &masks.rounds[key_number(direction, number)]);
+        swap(&mut left, &mut right);
+    }
+    add_masks(isa, left, &masks.ends[key_number(direction, 15) / 15]);
+}
+
+#[inline(always)]
+fn add_masks<I: Bitslice>(isa: I, half: &mut Half<I::V64>, masks: &HalfMasks) {
+    for (plane, &mask) in half.iter_mut().zip(masks) {
+        *plane = *plane ^ isa.splat_mask(mask);
+    }
+}
+
+/// The inverse of a table from the standard, counted from 0.
+const fn destinations<const N: usize>(table: [u8; N]) -> [usize; N] {
+    let (mut inverse, mut i) = ([0; N], 0);
+    while i < N {
+        inverse[table[i] as usize - 1] = i;
+        i += 1;
+    }
+    inverse
+}
+
+const AFTER_IP: [usize; 64] = destinations(IP);
+const AFTER_P: [usize; 32] = destinations(P);
+
+#[inline(always)]
+fn round<I: Bitslice>(isa: I, left: &mut Half<I::V64>, right: &Half<I::V64>, masks: &RoundMasks) {
+    macro_rules! sboxes {
+        ($($sbox:literal: $circuit:ident),*) => {$(
+            let mut inputs = each!(6, |bit| right[usize::from(E[6 * $sbox + 5 - bit]) - 1]);
+            inputs[5] = inputs[5] ^ isa.splat_mask(masks.outer_inputs[$sbox][0]);
+            inputs[0] = inputs[0] ^ isa.splat_mask(masks.outer_inputs[$sbox][1]);
+            let outputs = if const { I::V64::TERNARY } {
+                ternary::$circuit(inputs)
+            } else {
+                binary::$circuit(inputs)
+            };
+            for (bit, &output) in outputs.iter().enumerate() {
+                let plane = AFTER_P[4 * $sbox + 3 - bit];
+                left[plane] = left[plane].xor3(isa.splat_mask(masks.outputs[plane]), output);
+            }
+        )*};
+    }
+    sboxes!(0: s1, 1: s2, 2: s3, 3: s4, 4: s5, 5: s6, 6: s7, 7: s8);
+}
+
+/// Transposes in two steps of eight vectors, which fit the registers, and applies IP.
+#[inline(always)]
+fn to_planes<I: Bitslice>(
+    isa: I,
+    batch: &[u8],
+    bytes: &mut [[I::V64; 8]; 8],
+    planes: &mut [I::V64],
+) {
+    let vector_len = I::V64::BYTES;
+    for (split, eighth) in bytes.iter_mut().zip(batch.chunks_exact(8 * vector_len)) {
+        *split = isa.split_bytes(each!(8, |i| isa.load64(&eighth[i * vector_len..])));
+    }
+    for byte in 0..8 {
+        let bits = isa.transpose_bits(each!(8, |eighth| bytes[eighth][byte]));
+        for (bit, &plane) in bits.iter().enumerate() {
+            planes[plane_of(byte, bit)] = plane;
+        }
+    }
+}
+
+/// The inverse of [`to_planes`], but with the halves exchanged, as an odd number of passes leaves them.
+#[inline(always)]
+fn from_planes<I: Bitslice>(
+    isa: I,
+    planes: &[I::V64],
+    bytes: &mut [[I::V64; 8]; 8],
+    batch: &mut [u8],
+) {
+    let vector_len = I::V64::BYTES;
+    for byte in 0..8 {
+        let rows = isa.transpose_bits(each!(8, |bit| planes[plane_of(byte, bit ^ 1)]));
+        for (split, &row) in bytes.iter_mut().zip(&rows) {
+            split[byte] = row;
+        }
+    }
+    for (split, eighth) in bytes.iter().zip(batch.chunks_exact_mut(8 * vector_len)) {
+        for (i, &blocks) in isa.join_bytes(*split).iter().enumerate() {
+            isa.store64(blocks, &mut eighth[i * vector_len..]);
+        }
+    }
+}
+
+/// Where IP puts a bit of a byte. It keeps the same bit of all bytes together, last byte first, and
+/// sends neighbouring bits to the same place in the two halves.
+#[inline(always)]
+fn plane_of(byte: usize, bit: usize) -> usize {
+    AFTER_IP[7 - bit] - byte
+}

@@ -1,0 +1,80 @@
+//! The key schedule for bitsliced DES, in which every key bit is a mask of all zeros or all ones.
+//!
+//! Each bit of a half block is one of the four middle inputs of exactly one S-box. Its plane is
+//! stored with that input's key bit already added, so a round adds only the 16 key bits of the
+//! outer inputs. The change from one round's key bit to the next rides on the XOR that stores an
+//! S-box's output, and so does the constant `S(0)` that the circuits leave out.
+//!
+//! The masks of a round depend on the rounds before and after it alike, so they serve decryption too.
+
+use zeroize::Zeroize;
+
+use super::sboxes::substitute;
+use super::scalar::BYTE_OF_SBOX;
+use super::tables::{E, P, permute};
+
+/// A mask for each bit of a half block, the most significant first.
+pub(super) type HalfMasks = [i32; 32];
+
+pub(super) struct Masks {
+    pub(super) rounds: [RoundMasks; 16],
+    /// The key bits that the planes carry into the first round, and out of the last.
+    pub(super) ends: [HalfMasks; 2],
+}
+
+pub(super) struct RoundMasks {
+    /// For the first and last input of each S-box.
+    pub(super) outer_inputs: [[i32; 2]; 8],
+    pub(super) outputs: HalfMasks,
+}
+
+/// The round function of an all-zero input.
+const F_OF_ZERO: u32 = {
+    let (mut outputs, mut sbox) = (0, 0);
+    while sbox < 8 {
+        outputs = outputs << 4 | substitute(sbox, 0) as u64;
+        sbox += 1;
+    }
+    permute(outputs, 32, &P) as u32
+};
+
+impl Masks {
+    pub(super) fn new(round_keys: &[u64; 16]) -> Self {
+        let carried = |round: usize| round_keys.get(round).map_or(0, |&key| middle_bits(key));
+        let round_masks = |round: usize| {
+            let own = masks_of(carried(round));
+            let outer = |sbox: usize, input: usize| {
+                let bit = six_bits(round_keys[round], sbox) >> (5 - input) & 1;
+                bit.wrapping_neg().cast_signed() ^ own[usize::from(E[6 * sbox + input]) - 1]
+            };
+            RoundMasks {
+                outer_inputs: std::array::from_fn(|sbox| [outer(sbox, 0), outer(sbox, 5)]),
+                outputs: masks_of(carried(round.wrapping_sub(1)) ^ carried(round + 1) ^ F_OF_ZERO),
+            }
+        };
+        Self { rounds: std::array::from_fn(round_masks), ends: [0, 15].map(carried).map(masks_of) }
+    }
+}
+
+fn six_bits(round_key: u64, sbox: usize) -> u32 {
+    round_key.to_le_bytes()[BYTE_OF_SBOX[sbox]].into()
+}
+
+/// The key bits of every S-box's middle inputs, as a half block.
+fn middle_bits(round_key: u64) -> u32 {
+    (0..8).fold(0, |bits, sbox| bits << 4 | six_bits(round_key, sbox) >> 1 & 15)
+}
+
+fn masks_of(half: u32) -> HalfMasks {
+    std::array::from_fn(|bit| -i32::from(half & 1 << (31 - bit) != 0))
+}
+
+impl Zeroize for Masks {
+    fn zeroize(&mut self) {
+        for round in &mut self.rounds {
+            round.outer_inputs.zeroize();
+            round.outputs.zeroize();
+        }
+        self.ends.zeroize();
+    }
+}

@@ -1,0 +1,134 @@
+//! IDEA, by Lai and Massey. No branch or address depends on the key or the data.
+//!
+//! Its multiplication is modulo the prime 65,537, with the word 0 standing for 65,536.
+
+mod schedule;
+mod wide;
+
+use zeroize::Zeroize;
+
+use super::lanes;
+use super::lazy::Lazy;
+use crate::Kernel;
+use crate::block::{BlockCipher, wide_kernels};
+use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
+use crate::simd::scalar::grouped;
+use crate::simd::{Isa, Portable};
+
+pub(crate) static FAMILY: Family = Family {
+    name: "idea",
+    title: "IDEA",
+    aliases: &[],
+    naming: Naming::Plain,
+    key_lens: KeyLens::only(16),
+    default_key_len: 16,
+    security: Security::new(Status::Weak, "64-bit blocks (Sweet32)"),
+    construction: Construction::block::<Idea>(),
+};
+
+/// Six for each of the eight rounds, and four for the output transformation.
+type Subkeys = [u16; 52];
+
+struct Idea {
+    encryption: Subkeys,
+    /// These take 18 inversions, which most modes never need.
+    decryption: Lazy<Subkeys>,
+}
+
+impl Idea {
+    #[inline(always)]
+    fn decryption(&self) -> &Subkeys {
+        self.decryption.get_or_make(|| schedule::invert(&self.encryption))
+    }
+}
+
+impl BlockCipher for Idea {
+    const BLOCK_LEN: usize = 8;
+    const BATCH_BLOCKS: usize = 128;
+    const SCALAR_KERNEL: Kernel = Kernel::constant_time("scalar");
+    type Block = [u16; 4];
+
+    fn set_key(&mut self, key: &[u8], _: u16) {
+        schedule::expand(key, &mut self.encryption);
+        self.decryption.forget();
+    }
+
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> Self::Block {
+        Portable.load16x4(bytes).map(u16::swap_bytes)
+    }
+
+    #[inline(always)]
+    fn store(block: Self::Block, bytes: &mut [u8]) {
+        Portable.store16x4(block.map(u16::swap_bytes), bytes);
+    }
+
+    #[inline(always)]
+    fn encrypt(&self, block: Self::Block) -> Self::Block {
+        rounds(&self.encryption, block)
+    }
+
+    #[inline(always)]
+    fn decrypt(&self, block: Self::Block) -> Self::Block {
+        rounds(self.decryption(), block)
+    }
+
+    wide_kernels! {
+        avx512 | avx2 | sse2 | neon => constant_time("lanes") lanes::process::<4, _, _, _>,
+    }
+}
+
+#[inline(always)]
+fn rounds(subkeys: &Subkeys, [mut a, mut b, mut c, mut d]: [u16; 4]) -> [u16; 4] {
+    let (rounds, last) = subkeys.as_chunks::<6>();
+    for k in rounds {
+        (a, d) = (multiply(a, k[0]), multiply(d, k[3]));
+        (b, c) = (b.wrapping_add(k[1]), c.wrapping_add(k[2]));
+        let first = multiply(a ^ c, k[4]);
+        let second = multiply((b ^ d).wrapping_add(first), k[5]);
+        let sum = first.wrapping_add(second);
+        (a, b, c, d) = (a ^ second, c ^ second, b ^ sum, d ^ sum);
+    }
+    [multiply(a, last[0]), c.wrapping_add(last[1]), b.wrapping_add(last[2]), multiply(d, last[3])]
+}
+
+/// Multiplies with no reduction step and no special case for zero.
+///
+/// The key becomes the 64-bit binary fraction `key / 65537`. Wrapping drops the whole part of its
+/// product with `x`, which leaves `result / 65537`, and the top 16 bits of that are `result - 1`.
+#[inline(always)]
+fn multiply(x: u16, key: u16) -> u16 {
+    let less_one = |word: u16| u64::from(word.wrapping_sub(1));
+    let fraction = grouped((less_one(key) + 1) * (u64::MAX / 65537));
+    let both_ones = grouped(fraction.wrapping_add(1 << 48));
+    (less_one(x).wrapping_mul(fraction).wrapping_add(both_ones) >> 48) as u16
+}
+
+impl Default for Idea {
+    fn default() -> Self {
+        Self { encryption: [0; 52], decryption: Lazy::default() }
+    }
+}
+
+impl Drop for Idea {
+    fn drop(&mut self) {
+        self.encryption.zeroize();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_multiplications_are_modulo_65537() {
+        let value = |word: u16| if word == 0 { 65536 } else { u64::from(word) };
+        for key in [0, 1, 2, 255, 256, 257, 0x7fff, 0x8000, 0x8001, 40503, 0xfffe, 0xffff] {
+            for x in 0..=u16::MAX {
+                let product = (value(x) * value(key) % 65537) as u16;
+                assert_eq!(multiply(x, key), product, "{x} * {key}");
+                assert_eq!(wide::multiply(Portable, x, key), product, "{x} * {key}");
+            }
+        }
+    }
+}

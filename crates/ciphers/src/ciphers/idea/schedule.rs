@@ -1,0 +1,57 @@
+//! IDEA's subkeys for encryption, and from them those for decryption.
+
+use zeroize::Zeroize;
+
+use super::{Subkeys, multiply};
+use crate::simd::each;
+
+/// Takes eight words from the key, rotates it by 25 bits, and so on.
+pub(super) fn expand(key: &[u8], subkeys: &mut Subkeys) {
+    let key = u128::from_be_bytes(key.as_chunks().0[0]);
+    for (i, subkeys) in subkeys.chunks_mut(8).enumerate() {
+        let rotated = key.rotate_left(25 * i as u32);
+        for (word, subkey) in subkeys.iter_mut().enumerate() {
+            *subkey = (rotated >> (112 - 16 * word)) as u16;
+        }
+    }
+}
+
+/// The subkeys with which the same rounds decrypt.
+pub(super) fn invert(forward: &Subkeys) -> Subkeys {
+    let mut inverses = each!(18, |i| forward[3 * i]);
+    invert_all(&mut inverses);
+    let mut backward = [0; 52];
+    for (round, subkeys) in backward.chunks_mut(6).enumerate() {
+        let undone = 8 - round;
+        let [b, c] = [1, 2].map(|i| forward[6 * undone + i].wrapping_neg());
+        // All but the outermost steps see the middle words exchanged.
+        let (b, c) = if round == 0 || round == 8 { (b, c) } else { (c, b) };
+        subkeys[..4].copy_from_slice(&[inverses[2 * undone], b, c, inverses[2 * undone + 1]]);
+        if round < 8 {
+            subkeys[4..].copy_from_slice(&forward[6 * undone - 2..6 * undone]);
+        }
+    }
+    inverses.zeroize();
+    backward
+}
+
+/// Montgomery's trick: inverts the product of all the words, and peels them off it one by one.
+fn invert_all(words: &mut [u16; 18]) {
+    let mut products = [1; 19];
+    for (i, &word) in words.iter().enumerate() {
+        products[i + 1] = multiply(products[i], word);
+    }
+    let mut inverse = reciprocal(products[18]);
+    for (word, &earlier) in words.iter_mut().zip(&products).rev() {
+        (*word, inverse) = (multiply(inverse, earlier), multiply(inverse, *word));
+    }
+    products.zeroize();
+}
+
+/// `x` to the power 65,535, by Fermat's little theorem.
+fn reciprocal(x: u16) -> u16 {
+    // Each step doubles the ones in the exponent.
+    [1, 2, 4, 8].iter().fold(x, |power, &ones| {
+        multiply((0..ones).fold(power, |square, _| multiply(square, square)), power)
+    })
+}

@@ -1,0 +1,151 @@
+//! RC2 (RFC 2268), with an effective key size that is set apart from the key's length.
+
+mod tables;
+mod wide;
+
+use tables::PITABLE;
+use zeroize::Zeroize;
+
+use super::lanes;
+use crate::block::{BlockCipher, wide_kernels};
+use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
+use crate::simd::each;
+use crate::simd::scalar::grouped;
+
+pub(crate) static FAMILY: Family = Family {
+    name: "rc2",
+    title: "RC2",
+    aliases: &[("arc2", None)],
+    naming: Naming::WithKeyBits,
+    key_lens: KeyLens::range(1, 128, 1),
+    default_key_len: 16,
+    security: Security::new(Status::Weak, "64-bit blocks (Sweet32) and related-key attacks"),
+    construction: Construction::block::<Rc2>(),
+};
+
+/// How far a mixing round rotates each word.
+const ROTATIONS: [u32; 4] = [1, 2, 3, 5];
+
+/// Whether a mashing round comes before mixing round `round`, counted from 0.
+#[inline(always)]
+fn follows_mashing(round: usize) -> bool {
+    round == 5 || round == 11
+}
+
+struct Rc2 {
+    keys: [u16; 64],
+}
+
+impl BlockCipher for Rc2 {
+    const BLOCK_LEN: usize = 8;
+    const BATCH_BLOCKS: usize = 128;
+    type Block = [u16; 4];
+
+    fn set_key(&mut self, key: &[u8], effective_bits: u16) {
+        let mut bytes = expand(key, effective_bits.into());
+        self.keys = each!(64, |i| u16::from_le_bytes(bytes.as_chunks().0[i]));
+        bytes.zeroize();
+    }
+
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> Self::Block {
+        crate::simd::Isa::load16x4(crate::simd::Portable, bytes)
+    }
+
+    #[inline(always)]
+    fn store(block: Self::Block, bytes: &mut [u8]) {
+        crate::simd::Isa::store16x4(crate::simd::Portable, block, bytes);
+    }
+
+    #[inline(always)]
+    fn encrypt(&self, mut r: Self::Block) -> Self::Block {
+        for (round, keys) in self.keys.as_chunks::<4>().0.iter().enumerate() {
+            if follows_mashing(round) {
+                for i in 0..4 {
+                    r[i] = r[i].wrapping_add(self.mashing_key(r, i));
+                }
+            }
+            for i in 0..4 {
+                let keyed = early(r[i].wrapping_add(keys[i]));
+                r[i] = keyed.wrapping_add(mixture(r, i)).rotate_left(ROTATIONS[i]);
+            }
+        }
+        r
+    }
+
+    #[inline(always)]
+    fn decrypt(&self, mut r: Self::Block) -> Self::Block {
+        for (round, keys) in self.keys.as_chunks::<4>().0.iter().enumerate().rev() {
+            for i in (0..4).rev() {
+                let keyed = early(r[i].rotate_right(ROTATIONS[i]).wrapping_sub(keys[i]));
+                r[i] = keyed.wrapping_sub(mixture(r, i));
+            }
+            if follows_mashing(round) {
+                for i in (0..4).rev() {
+                    r[i] = r[i].wrapping_sub(self.mashing_key(r, i));
+                }
+            }
+        }
+        r
+    }
+
+    // The wide look-ups are constant-time, but key set-up and the last blocks use tables.
+    wide_kernels! {
+        avx512 | avx2 | ssse3 | sse2 | neon => variable_time("lanes") lanes::process::<4, _, _, _>,
+        portable => variable_time("lanes") lanes::process::<2, _, _, _>,
+    }
+}
+
+/// What a mixing round adds to word `i`: the word before it chooses between the other two.
+#[inline(always)]
+fn mixture(r: [u16; 4], i: usize) -> u16 {
+    let (chooser, ones, zeros) = (r[(i + 3) % 4], r[(i + 2) % 4], r[(i + 1) % 4]);
+    chooser & early(ones ^ zeros) ^ zeros
+}
+
+/// Keeps a term that does not depend on the newest word off the critical path.
+#[inline(always)]
+fn early(word: u16) -> u16 {
+    grouped(u32::from(word)) as u16
+}
+
+impl Rc2 {
+    #[inline(always)]
+    fn mashing_key(&self, r: [u16; 4], i: usize) -> u16 {
+        self.keys[usize::from(r[(i + 3) % 4]) % 64]
+    }
+}
+
+/// Stretches the key to 128 bytes, and then makes them all depend on only `effective_bits` of them.
+fn expand(key: &[u8], effective_bits: usize) -> [u8; 128] {
+    let pi = |index: u8| PITABLE[usize::from(index)];
+    let mut bytes = [0; 128];
+    bytes[..key.len()].copy_from_slice(key);
+    let mut latest = bytes[key.len() - 1];
+    for i in key.len()..128 {
+        latest = pi(latest.wrapping_add(bytes[i - key.len()]));
+        bytes[i] = latest;
+    }
+
+    let effective_len = effective_bits.div_ceil(8);
+    let first = 128 - effective_len;
+    latest = pi(bytes[first] & 0xff >> (8 * effective_len - effective_bits));
+    bytes[first] = latest;
+    for i in (0..first).rev() {
+        latest = pi(latest ^ bytes[i + effective_len]);
+        bytes[i] = latest;
+    }
+    bytes
+}
+
+impl Default for Rc2 {
+    fn default() -> Self {
+        Self { keys: [0; 64] }
+    }
+}
+
+impl Drop for Rc2 {
+    fn drop(&mut self) {
+        self.keys.zeroize();
+    }
+}
