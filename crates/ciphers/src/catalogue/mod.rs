@@ -18,9 +18,13 @@ static CATALOGUE: &[&Family] = &[
     &aes::AES,
     &chacha20::FAMILY,
     // National standards.
+    &camellia::FAMILY,
+    &sm4::FAMILY,
     // The other AES finalists.
     &serpent::FAMILY,
     &rc6::FAMILY,
+    &mars::FAMILY,
+    &twofish::FAMILY,
     // Rijndael, of which AES is a part.
     &aes::RIJNDAEL_128,
     &rijndael::RIJNDAEL_160,
@@ -32,6 +36,8 @@ static CATALOGUE: &[&Family] = &[
     &des::DES,
     &idea::FAMILY,
     &rc2::FAMILY,
+    &blowfish::FAMILY,
+    &cast128::FAMILY,
 ];
 
 /// Every cipher family.

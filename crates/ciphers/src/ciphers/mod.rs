@@ -2,16 +2,21 @@
 //! specification, and its kernels.
 
 pub(crate) mod aes;
-
+pub(crate) mod blowfish;
+pub(crate) mod camellia;
+pub(crate) mod cast128;
 pub(crate) mod chacha20;
 pub(crate) mod des;
 pub(crate) mod idea;
+pub(crate) mod mars;
 pub(crate) mod rc2;
 pub(crate) mod rc6;
-pub(crate) mod serpent;
-
 pub(crate) mod rijndael;
+pub(crate) mod serpent;
+pub(crate) mod sm4;
+pub(crate) mod twofish;
 
+mod batches;
 mod lanes;
 mod lazy;
 mod padded;

@@ -13,11 +13,14 @@
 
 pub(crate) mod arithmetic;
 mod cpu;
+pub(crate) mod inversion;
 pub(crate) mod logic;
+pub(crate) mod lookup;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon_arithmetic;
+pub(crate) mod planes;
 mod portable;
 pub(crate) mod scalar;
 pub(crate) mod transpose;
@@ -45,6 +48,15 @@ macro_rules! each {
     }};
 }
 pub(crate) use each;
+
+/// [`each!`] for four values, written out, where the compiler would find the loop too long to unroll.
+macro_rules! four {
+    (|$index:ident| $value:expr) => { $crate::simd::four!(@ $index, $value, 0 1 2 3) };
+    (@ $index:ident, $value:expr, $($number:literal)*) => {
+        [$({ let $index: usize = $number; $value }),*]
+    };
+}
+pub(crate) use four;
 
 /// Bitwise logic, on an integer or a vector.
 pub(crate) trait Bits:

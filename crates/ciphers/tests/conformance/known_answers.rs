@@ -89,3 +89,56 @@ fn chacha20_poly1305() {
         assert_eq!(hex::encode(tag), "1ae10b594f09e26a7e902ecbd0600691");
     }
 }
+
+/// The bytes with which the examples of Camellia and SM4 start, and the rest of Camellia's key.
+const COUNTING: &str = "0123456789abcdeffedcba987654321000112233445566778899aabbccddeeff";
+
+/// Eric Young's vectors, as published by Schneier.
+#[test]
+fn blowfish() {
+    let key = hex::decode("f0e1d2c3b4a5968778695a4b3c2d1e0f").unwrap();
+    let block = 0xfedc_ba98_7654_3210_u64.to_be_bytes();
+    check_block("blowfish", &key[..5], &block, "b39e44481bdb1e6e");
+    check_block("blowfish", &key, &block, "93142887ee3be15c");
+}
+
+/// RFC 3713, appendix A.
+#[test]
+fn camellia() {
+    let key = hex::decode(COUNTING).unwrap();
+    check_block("camellia", &key[..16], &key[..16], "67673138549669730857065648eabe43");
+    check_block("camellia", &key[..24], &key[..16], "b4993401b3e996f84ee5cee7d79b09b9");
+    check_block("camellia", &key, &key[..16], "9acc237dff16d76c20ef7c919e3a7509");
+}
+
+/// RFC 2144, appendix B.1.
+#[test]
+fn cast_128() {
+    let key = hex::decode("0123456712345678234567893456789a").unwrap();
+    let block = 0x0123_4567_89ab_cdef_u64.to_be_bytes();
+    check_block("cast-128", &key, &block, "238b4fe5847e44b2");
+    check_block("cast-128", &key[..10], &block, "eb6a711a2c02271b");
+    check_block("cast-128", &key[..5], &block, "7ac816d16e9b302e");
+}
+
+/// From Crypto++'s validation data.
+#[test]
+fn mars() {
+    check_block("mars", &[0; 16], &[0; 16], "dcc07b8dfb0738d6e30a22dfcf27e886");
+    check_block("mars", &[0; 24], &[0xaa; 16], "97778747d60e425c2b4202599db856fb");
+}
+
+/// GB/T 32907-2016, the first example.
+#[test]
+fn sm4() {
+    let key = &hex::decode(COUNTING).unwrap()[..16];
+    check_block("sm4", key, key, "681edf34d206965e86b3e94f536e4246");
+}
+
+/// The first entry of each of the designers' tables.
+#[test]
+fn twofish() {
+    check_block("twofish", &[0; 16], &[0; 16], "9f589f5cf6122c32b6bfec2f2ae8c35a");
+    check_block("twofish", &[0; 24], &[0; 16], "efa71f788965bd4453f860178fc19101");
+    check_block("twofish", &[0; 32], &[0; 16], "57ff739d4dc92c1bd7fc01700cc8216f");
+}

@@ -4,6 +4,8 @@
 //! keeps AVX-512's rotations and three-input logic.
 
 mod arithmetic;
+mod inversion;
+mod lookup;
 mod xmm;
 mod ymm;
 mod zmm;

@@ -1,0 +1,82 @@
+//! MARS, IBM's AES candidate, with the revised key schedule of August 1999.
+
+mod rounds;
+mod schedule;
+mod tables;
+
+use zeroize::Zeroize;
+
+use super::batches::{Interleaved, interleaved};
+use crate::Direction;
+use crate::block::{BlockCipher, load_le, store_le, wide_kernels};
+use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
+use crate::simd::scalar::grouped;
+
+pub(crate) static FAMILY: Family = Family {
+    name: "mars",
+    title: "MARS",
+    aliases: &[],
+    naming: Naming::WithKeyBits,
+    key_lens: KeyLens::range(16, 56, 4),
+    default_key_len: 32,
+    security: Security::new(Status::Acceptable, "an unbroken AES finalist, little studied since"),
+    construction: Construction::block::<Mars>(),
+};
+
+struct Mars {
+    keys: [u32; 40],
+}
+
+impl Interleaved<2> for Mars {
+    #[inline(always)]
+    fn crypt_together(&self, direction: Direction, blocks: [Self::Block; 2]) -> [Self::Block; 2] {
+        rounds::scalar(self, direction, blocks)
+    }
+}
+
+impl BlockCipher for Mars {
+    const BLOCK_LEN: usize = 16;
+    type Block = [u32; 4];
+
+    fn set_key(&mut self, key: &[u8], _: u16) {
+        schedule::expand(key, &mut self.keys);
+    }
+
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> Self::Block {
+        load_le(bytes).map(grouped)
+    }
+
+    #[inline(always)]
+    fn store(block: Self::Block, bytes: &mut [u8]) {
+        store_le(block.map(grouped), bytes);
+    }
+
+    #[inline(always)]
+    fn encrypt(&self, block: Self::Block) -> Self::Block {
+        rounds::scalar(self, Direction::Encrypt, [block])[0]
+    }
+
+    #[inline(always)]
+    fn decrypt(&self, block: Self::Block) -> Self::Block {
+        rounds::scalar(self, Direction::Decrypt, [block])[0]
+    }
+
+    wide_kernels! {
+        avx512 => variable_time("permuted") rounds::process,
+        avx2 => variable_time("staged") rounds::process::<_, 2>,
+        portable => variable_time("interleaved") interleaved,
+    }
+}
+
+impl Default for Mars {
+    fn default() -> Self {
+        Self { keys: [0; 40] }
+    }
+}
+
+impl Drop for Mars {
+    fn drop(&mut self) {
+        self.keys.zeroize();
+    }
+}
