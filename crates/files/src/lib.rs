@@ -1,1 +1,22 @@
-//! cipherlab's sealed format, other programs' recipes and safe output.
+//! Encrypting and decrypting files: the sealed format, other programs' recipes and safe output.
+//!
+//! This crate is internal to the `cipherlab` binary, and its API may change in any release. The
+//! sealed format does not: every release opens the files of every earlier one.
+//!
+//! Front ends call [`Encryptor`] and [`Decryptor`] with a [`Source`] and a [`Sink`]. [`batch`] makes
+//! those from files and folders.
+
+pub mod batch;
+mod entry;
+mod error;
+mod identity;
+mod output;
+pub mod sealed;
+mod secret;
+mod stream;
+
+pub use entry::{Decryptor, Encryptor};
+pub use error::{Error, Result};
+pub use output::{PendingFile, remove_unfinished};
+pub use secret::{KeyFormat, Password, RawKey, Secret};
+pub use stream::{Sink, Source};

@@ -1,0 +1,95 @@
+//! The name that an output gets when the user gives none.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+const SEALED: &str = "clab";
+const FOREIGN: &str = "enc";
+/// Endings that mark a file as encrypted, and that decryption therefore takes off.
+const ENCRYPTED: [&str; 8] = [SEALED, FOREIGN, "encrypted", "aes", "crypt", "b64", "base64", "hex"];
+
+/// What the outputs of a batch are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Naming {
+    /// `photo.jpg` becomes `photo.jpg.clab`.
+    Sealed,
+    /// `photo.jpg` becomes `photo.jpg.enc`.
+    Recipe,
+    /// `photo.jpg.clab` and `photo.jpg.enc` become `photo.jpg`.
+    Decrypted,
+    /// `photo.jpg.enc` becomes `photo.jpg.clab`.
+    Migrated,
+}
+
+impl Naming {
+    /// The output's name in another folder than the input's.
+    pub fn apply(self, name: &OsStr) -> OsString {
+        match self {
+            Self::Sealed => with_ending(name, SEALED),
+            Self::Recipe => with_ending(name, FOREIGN),
+            Self::Decrypted => without_ending(name).unwrap_or(name).into(),
+            Self::Migrated => with_ending(without_ending(name).unwrap_or(name), SEALED),
+        }
+    }
+
+    /// The output's name next to the input, where the two must differ.
+    pub fn beside(self, name: &OsStr) -> OsString {
+        match self.apply(name) {
+            same if same == name => with_ending(name, "decrypted"),
+            other => other,
+        }
+    }
+
+    /// Why a file is left out of a folder that holds inputs and outputs side by side, if it is.
+    pub(super) fn reason_to_skip(self, name: &OsStr) -> Option<&'static str> {
+        match self {
+            Self::Sealed | Self::Migrated => has_ending(name, SEALED).then_some("ending in .clab"),
+            Self::Recipe => has_ending(name, FOREIGN).then_some("ending in .enc"),
+            Self::Decrypted => {
+                without_ending(name).is_none().then_some("without an ending such as .clab or .enc")
+            }
+        }
+    }
+
+    pub(super) fn activity(self) -> &'static str {
+        match self {
+            Self::Sealed | Self::Recipe => "Encrypting",
+            Self::Decrypted => "Decrypting",
+            Self::Migrated => "Migrating",
+        }
+    }
+}
+
+fn has_ending(name: &OsStr, ending: &str) -> bool {
+    Path::new(name).extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
+}
+
+fn with_ending(name: &OsStr, ending: &str) -> OsString {
+    [name, ending.as_ref()].join(OsStr::new("."))
+}
+
+fn without_ending(name: &OsStr) -> Option<&OsStr> {
+    let stem = Path::new(name).file_stem().filter(|stem| *stem != "." && *stem != "..");
+    stem.filter(|_| ENCRYPTED.iter().any(|ending| has_ending(name, ending)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Naming::*;
+
+    #[test]
+    fn names_beside_the_input() {
+        for (naming, input, output) in [
+            (Sealed, "photo.jpg", "photo.jpg.clab"),
+            (Recipe, "notes", "notes.enc"),
+            (Decrypted, "photo.jpg.CLAB", "photo.jpg"),
+            (Decrypted, ".profile.enc", ".profile"),
+            (Decrypted, "dump.bin", "dump.bin.decrypted"),
+            (Decrypted, ".clab", ".clab.decrypted"),
+            (Decrypted, "...clab", "...clab.decrypted"),
+            (Migrated, "photo.jpg.enc", "photo.jpg.clab"),
+        ] {
+            assert_eq!(naming.beside(input.as_ref()), output);
+        }
+    }
+}

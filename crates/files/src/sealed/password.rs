@@ -1,0 +1,79 @@
+//! Argon2id, which turns a password into a master key, and the limit on what a header may demand.
+
+use std::fmt;
+
+use argon2::{Algorithm, Argon2, Block, Params, Version};
+use cipherlab_common::units::format_size;
+use zeroize::Zeroizing;
+
+use super::header::PasswordHashing;
+use crate::error::{Error, Result};
+
+/// The memory that a header may demand unless the user allows more.
+pub const DEFAULT_ARGON2_LIMIT: u64 = 1 << 30;
+
+/// Time grows with memory times passes, so the limit bounds that product too: to this many passes
+/// over the whole of it.
+const PASSES_AT_THE_LIMIT: u64 = 4;
+const MAX_LANES: u32 = 255;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Argon2Cost {
+    pub memory_kib: u32,
+    pub passes: u32,
+    pub lanes: u32,
+}
+
+impl Default for Argon2Cost {
+    /// The second recommendation of RFC 9106.
+    fn default() -> Self {
+        Self { memory_kib: 64 << 10, passes: 3, lanes: 4 }
+    }
+}
+
+impl Argon2Cost {
+    pub(super) fn is_valid(self) -> bool {
+        (1..=MAX_LANES).contains(&self.lanes)
+            && self.passes > 0
+            && self.memory_kib >= 8 * self.lanes
+    }
+
+    /// The smallest limit, in bytes, that allows this cost.
+    pub fn limit_needed(self) -> u64 {
+        let memory = u64::from(self.memory_kib) << 10;
+        memory.max(memory.saturating_mul(self.passes.into()).div_ceil(PASSES_AT_THE_LIMIT))
+    }
+
+    pub(super) fn check_against(self, limit: u64) -> Result<()> {
+        if self.limit_needed() > limit {
+            let needed_mib = self.limit_needed().div_ceil(1 << 20);
+            return Err(Error::TooCostly { cost: self, limit: format_size(limit), needed_mib });
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Argon2Cost {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { memory_kib, passes, lanes } = *self;
+        let memory = format_size(u64::from(memory_kib) << 10);
+        write!(formatter, "memory {memory}, passes {passes}, lanes {lanes}")
+    }
+}
+
+impl PasswordHashing {
+    pub(super) fn master_key(&self, password: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+        let Argon2Cost { memory_kib, passes, lanes } = self.cost;
+        let refused = |error: argon2::Error| Error::WrongCall(format!("Argon2id failed: {error}"));
+        let params = Params::new(memory_kib, passes, lanes, None).map_err(refused)?;
+        // Allocated here so that a lack of memory is an error rather than an abort.
+        let mut memory = Zeroizing::new(Vec::new());
+        memory.try_reserve_exact(params.block_count()).map_err(|_| Error::NoMemory(self.cost))?;
+        memory.resize(params.block_count(), Block::default());
+        let mut key = Zeroizing::new(vec![0; 32]);
+        Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
+            .hash_password_into_with_memory(password, &self.salt, &mut key, &mut *memory)
+            .map_err(refused)?;
+        Ok(key)
+    }
+}

@@ -1,0 +1,136 @@
+//! Batches pair inputs with outputs, and never lose data.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use cipherlab_common::Silent;
+use cipherlab_files::Error;
+use cipherlab_files::batch::{Batch, Destination, Naming};
+use tempfile::TempDir;
+
+/// A folder of files that each hold their own name.
+fn folder_of(names: &[&str]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for name in names {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, name).unwrap();
+    }
+    folder
+}
+
+fn batch(root: &Path, inputs: &[&str], destination: Destination) -> Batch {
+    Batch {
+        inputs: inputs.iter().map(|name| root.join(name)).collect(),
+        destination,
+        ..Batch::default()
+    }
+}
+
+/// Copies each input, failing at the end of any that mentions "bad". Returns the failures.
+fn copy(batch: &Batch, naming: Naming) -> Vec<Error> {
+    let mut failures = Vec::new();
+    let summary = batch.plan(naming).unwrap().run(
+        &Silent,
+        |source, sink| {
+            let is_bad = String::from_utf8_lossy(source.peek(100)?).contains("bad");
+            io::copy(source, sink)?;
+            if is_bad { Err(Error::EmptySecret) } else { Ok(()) }
+        },
+        |outcome| failures.extend(outcome.result.err()),
+    );
+    assert_eq!(summary.failed, failures.len());
+    failures
+}
+
+fn files_under(root: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(Result::unwrap);
+    let inner =
+        |path: PathBuf| path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
+    entries
+        .filter(|entry| !entry.file_type().is_dir())
+        .map(|entry| inner(entry.into_path()))
+        .collect()
+}
+
+#[test]
+fn a_tree_is_kept_and_one_failure_does_not_stop_the_rest() {
+    let folder = folder_of(&["in/a", "in/lone/bad", "in/sub/b", "c"]);
+    let (root, out) = (folder.path(), folder.path().join("out"));
+    fs::create_dir(root.join("in/empty")).unwrap();
+    let batch = batch(root, &["missing", "in", "c"], Destination::Folder(out.clone()));
+    assert!(matches!(copy(&batch, Naming::Sealed)[..], [Error::Read { .. }, Error::EmptySecret]));
+    assert_eq!(files_under(&out), ["c.clab", "in/a.clab", "in/sub/b.clab"]);
+    assert_eq!(fs::read(out.join("in/sub/b.clab")).unwrap(), b"in/sub/b");
+    assert!(out.join("in/empty").is_dir() && !out.join("in/lone").exists());
+}
+
+#[test]
+fn outputs_of_an_earlier_run_are_not_taken_for_inputs() {
+    let folder = folder_of(&["a", "old.clab"]);
+    assert!(copy(&batch(folder.path(), &[""], Destination::Beside), Naming::Sealed).is_empty());
+    assert_eq!(files_under(folder.path()), ["a", "a.clab", "old.clab"]);
+
+    let folder = folder_of(&["a", "out/old.clab"]);
+    let out = folder.path().join("out");
+    let batch = batch(folder.path(), &[""], Destination::Exactly(out.clone()));
+    assert!(copy(&batch, Naming::Sealed).is_empty());
+    assert_eq!(files_under(&out), ["a.clab", "old.clab"]);
+}
+
+#[test]
+fn only_force_overwrites_and_only_on_success() {
+    let folder = folder_of(&["a", "a.clab", "bad", "bad.clab"]);
+    let mut batch = batch(folder.path(), &["a", "bad"], Destination::Beside);
+    let contents = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    let failures = copy(&batch, Naming::Sealed);
+    assert!(matches!(failures[..], [Error::OutputExists(_), Error::OutputExists(_)]));
+    assert_eq!(contents("a.clab"), "a.clab");
+    batch.force = true;
+    assert_eq!(copy(&batch, Naming::Sealed).len(), 1);
+    assert_eq!([contents("a.clab"), contents("bad.clab")], ["a", "bad.clab"]);
+}
+
+#[test]
+fn even_force_replaces_no_input_and_no_key_file() {
+    let folder = folder_of(&["a", "a.clab", "key", "sub/b"]);
+    let root = folder.path();
+    let to = |name| Destination::Exactly(root.join(name));
+    for batch in [
+        batch(root, &["a"], to("sub/../a")),
+        batch(root, &["a", "a.clab"], Destination::Beside),
+        Batch { protected: vec![root.join("key")], ..batch(root, &["a"], to("key")) },
+    ] {
+        let failures = copy(&Batch { force: true, ..batch }, Naming::Sealed);
+        assert!(matches!(failures[..], [Error::OutputIsInput(_)]), "{failures:?}");
+    }
+    for name in ["a", "a.clab", "key"] {
+        assert_eq!(fs::read_to_string(root.join(name)).unwrap(), name);
+    }
+}
+
+#[test]
+fn even_force_lets_no_output_replace_another() {
+    let folder = folder_of(&["x/a.enc", "y/a.clab"]);
+    let out = folder.path().join("out");
+    let batch = batch(folder.path(), &["x/a.enc", "y/a.clab"], Destination::Folder(out.clone()));
+    let failures = copy(&Batch { force: true, ..batch }, Naming::Decrypted);
+    assert!(matches!(failures[..], [Error::OutputTaken { .. }]));
+    assert_eq!(fs::read(out.join("a")).unwrap(), b"x/a.enc");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_in_a_folder_are_skipped_and_a_link_to_the_input_is_refused() {
+    let folder = folder_of(&["in/a"]);
+    let (root, out) = (folder.path(), folder.path().join("out"));
+    std::os::unix::fs::symlink("a", root.join("in/link")).unwrap();
+    assert!(
+        copy(&batch(root, &["in"], Destination::Folder(out.clone())), Naming::Sealed).is_empty()
+    );
+    assert_eq!(files_under(&out), ["in/a.clab"]);
+    let batch = batch(root, &["in/link"], Destination::Exactly(root.join("in/a")));
+    let failures = copy(&Batch { force: true, ..batch }, Naming::Sealed);
+    assert!(matches!(failures[..], [Error::OutputIsInput(_)]));
+}

@@ -1,0 +1,4 @@
+//! Tests of `cipherlab-files` through its public interface.
+
+mod batch;
+mod sealed;
