@@ -24,7 +24,7 @@ fn a_report_has_only_what_the_results_contain() {
 #[test]
 fn every_comparison_and_workload_has_its_chart() {
     let expected = "ranking throughput-by-size time-by-size directions modes libraries machines \
-        contents threads key-setup streams streams-against-one transfer transfer-cpu \
+        contents threads speed-up key-setup streams streams-against-one transfer transfer-encryption transfer-cpu \
         transfer-memory packets packets-calls together public-key cycles cpu-load memory energy \
         averages costs results";
     assert_eq!(names(&holding(&everything()), "r.json").join(" "), expected);

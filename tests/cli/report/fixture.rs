@@ -115,6 +115,7 @@ pub fn everything() -> Results {
         |row| row.task.workload = Workload::Streams,
         |row| {
             row.task.workload = Workload::Transfer;
+            row.latency = Some(Latency { median: 1e-5, p99: 2e-5, p999: 3e-5, calls: 10 });
             row.receiver = Some(Usage { cpu_load: 0.4, peak_memory_bytes: Some(9 << 20) });
         },
         |row| {

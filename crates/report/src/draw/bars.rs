@@ -43,6 +43,8 @@ struct BarPlot<'a> {
     label_left: f64,
     left: f64,
     length: f64,
+    /// The position and the text of each tick.
+    ticks: Vec<(i32, String)>,
     /// The height of a bar with its share of white space.
     pitch: f64,
     /// The space above and below the bars of a row.
@@ -71,10 +73,12 @@ impl<'a> BarPlot<'a> {
             label_left,
             left,
             length: 0.0,
+            ticks: Vec::new(),
             pitch: if grouped || stacked { 14.0 } else { 19.0 } + stretch / bars().count() as f64,
             padding: if grouped { 5.0 } else { 2.0 },
         };
         plot.length = plot.longest_axis(canvas);
+        plot.ticks = plot.place_ticks().collect();
         plot
     }
 
@@ -105,10 +109,10 @@ impl<'a> BarPlot<'a> {
         (amount / largest).clamp(0.0, 1.1)
     }
 
-    fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+    fn place_ticks(&self) -> impl Iterator<Item = (i32, String)> {
         let ticks = self.ruler.ticks((self.length / 62.0) as usize).into_iter();
         ticks.map(|(value, text)| {
-            let x = (self.left + self.length * self.ruler.fraction(value)).round();
+            let x = (self.left + self.length * self.ruler.fraction(value)).round() as i32;
             (x, if self.is_relative() { text + "%" } else { text })
         })
     }
@@ -122,10 +126,11 @@ impl<'a> BarPlot<'a> {
             canvas.muted_text((self.left, canvas.top + 7.0), Align::Start, &line);
             canvas.top += Font::SMALL.line_height();
         }
-        for (x, text) in self.ticks() {
-            let overhangs = x - Font::SMALL.width(&text) / 2.0 < MARGIN / 2.0;
+        for (x, text) in &self.ticks {
+            let x = f64::from(*x);
+            let overhangs = x - Font::SMALL.width(text) / 2.0 < MARGIN / 2.0;
             let align = if overhangs { Align::Start } else { Align::Middle };
-            canvas.muted_text((x, canvas.top + 9.0), align, &text);
+            canvas.muted_text((x, canvas.top + 9.0), align, text);
         }
         canvas.top += 19.0;
         canvas.rule(&format!("M{:.0} {}h{:.0}", self.left, canvas.top, self.length), true);
@@ -145,8 +150,8 @@ impl<'a> BarPlot<'a> {
             self.padding
         ));
         let grid_top = if self.stacked { above } else { 0.0 };
-        let grid: String =
-            self.ticks().map(|(x, _)| format!("M{x} {grid_top}V{height:.1}")).collect();
+        let down = format!("{grid_top}V{height:.1}");
+        let grid: String = self.ticks.iter().map(|(x, _)| format!("M{x} {down}")).collect();
         canvas.rule(&grid, false);
 
         let first_line =

@@ -4,8 +4,8 @@
 use super::canvas::Canvas;
 use crate::Series;
 
-/// In an order that makes neighbours differ most.
-const GREYS: [&str; 3] = ["#2b2b2b", "#b0b0b0", "#707070"];
+/// In an order that makes neighbours differ most, and light enough for an interval to show on.
+const GREYS: [&str; 3] = ["#5c5c5c", "#c0c0c0", "#909090"];
 
 /// Outlines around the origin, of about equal weight.
 const SHAPES: [&str; 6] = [

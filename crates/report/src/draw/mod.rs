@@ -108,7 +108,7 @@ impl Drawing {
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"chart\" role=\"img\" \
              aria-label=\"{description}\" width=\"{}\" height=\"{}\" viewBox=\"0 0 {:.0} {:.0}\" \
-             font-family=\"{}\" fill=\"{}\">{head}<rect class=\"paper\" width=\"100%\" \
+             xml:space=\"preserve\" font-family=\"{}\" fill=\"{}\">{head}<rect class=\"paper\" width=\"100%\" \
              height=\"100%\" fill=\"#fff\"/>{body}</svg>\n",
             size.0,
             size.1,

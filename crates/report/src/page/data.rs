@@ -151,17 +151,17 @@ impl CellData {
     }
 }
 
-/// JSON, deflated and in Base64. Drawings shrink to about an eighth, and the page unpacks only
+/// JSON, deflated and in Base64. Drawings shrink to a fraction, and the page unpacks only
 /// those that the reader looks at.
 #[derive(Serialize)]
 struct Packed(String);
 
 impl Packed {
     fn of(data: &impl Serialize) -> Self {
-        const FAST: u8 = 2;
+        const FASTEST: u8 = 1;
         Self(
             BASE64_STANDARD
-                .encode(miniz_oxide::deflate::compress_to_vec(json(data).as_bytes(), FAST)),
+                .encode(miniz_oxide::deflate::compress_to_vec(json(data).as_bytes(), FASTEST)),
         )
     }
 }

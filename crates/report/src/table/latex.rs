@@ -6,6 +6,7 @@ use super::{Exported, Table};
 
 /// `\@nodocument` is `\relax` once a document has begun, which lets one file serve both ways.
 pub const OPENING: &str = r"% Compile this file alone, or \input it in a document that loads longtable.
+% Columns line up on the second run.
 \expandafter\ifx\csname @nodocument\endcsname\relax
   \def\cipherlabend{}
 \else
@@ -31,7 +32,7 @@ pub fn write(table: &Table) -> Exported {
     };
     Exported {
         head: format!(
-            "\n\\begingroup\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\
+            "\n\\begingroup\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\\renewcommand{{\\arraystretch}}{{1.15}}\n\
              \\begin{{longtable}}{{{alignments}}}\n\\caption{{{}}}\\\\\n\
              \\hline\n{headings}\\hline\n\\endfirsthead\n\
              \\hline\n{headings}\\hline\n\\endhead\n\\hline\n\\endfoot\n",

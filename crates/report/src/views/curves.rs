@@ -1,8 +1,9 @@
 //! Line charts: speed against size, and against threads.
 
+use cipherlab_results::Ratio;
+
 use super::entry::{Entry, Facet, Measure, grouped_by, varies};
 use super::slice::{Namer, caption, slices};
-
 use crate::{Axis, Chart, Figure, Line, Scale, Section, Series, Unit};
 
 const LINE: [Facet; 3] = [Facet::Cipher, Facet::Mode, Facet::Library];
@@ -11,9 +12,9 @@ const LINE: [Facet; 3] = [Facet::Cipher, Facet::Mode, Facet::Library];
 const MOST_MIXED_LINES: usize = 10;
 
 pub fn sizes(entries: &[&Entry<'_>]) -> Section {
-    let x = Axis::new("Size", Unit::Bytes).scale(Scale::Log);
-    let figure =
-        |name, title, measure| Figure::new(name, charts(title, entries, Facet::Size, &x, measure));
+    let figure = |name, title, measure| {
+        Curves { title, along: Facet::Size, height: Height::Speed(measure) }.figure(name, entries)
+    };
     Section::new("Speed against size")
         .with(figure("throughput-by-size", "Throughput against size", Measure::Throughput))
         .with(figure("time-by-size", "Time against size", Measure::Time))
@@ -21,58 +22,80 @@ pub fn sizes(entries: &[&Entry<'_>]) -> Section {
 }
 
 pub fn threads(entries: &[&Entry<'_>], measure: Measure) -> Section {
-    let x = Axis::new("Threads", Unit::Count).scale(Scale::Linear);
+    let figure =
+        |name, title, height| Curves { title, along: Facet::Threads, height }.figure(name, entries);
     Section::new("Thread scaling")
-        .with(Figure::new(
-            "threads",
-            charts("Thread scaling", entries, Facet::Threads, &x, measure),
-        ))
+        .with(figure("threads", "Speed against threads", Height::Speed(measure)))
+        .with(figure("speed-up", "Speed-up from threads", Height::SpeedUp))
         .introduced_by("The work of all threads together.")
 }
 
-fn charts(
-    title: &str,
-    entries: &[&Entry<'_>],
-    along: Facet,
-    x: &Axis,
-    measure: Measure,
-) -> Vec<Chart> {
-    if !varies(entries, along) {
-        return Vec::new();
-    }
-    let mut charts = Vec::new();
-    for mixed in slices(entries, &[LINE[0], LINE[1], LINE[2], along]) {
-        let mut lines = grouped_by(&mixed, &LINE);
-        lines.retain(|line| varies(line, along));
-        let shown = lines.concat();
-        let parts = match lines.len() {
-            0 => Vec::new(),
-            1..=MOST_MIXED_LINES => vec![shown],
-            _ => slices(&shown, &[Facet::Cipher, along]),
-        };
-        charts.extend(parts.iter().map(|slice| chart(title, slice, along, x, measure)));
-    }
-    charts
+/// What the height of a point shows.
+#[derive(Clone, Copy)]
+enum Height {
+    Speed(Measure),
+    /// Its speed over that of the first point of its line.
+    SpeedUp,
 }
 
-fn chart(title: &str, slice: &[&Entry<'_>], along: Facet, x: &Axis, measure: Measure) -> Chart {
-    let namer = Namer::new(slice, &LINE);
-    let only_libraries_differ = varies(slice, Facet::Library)
-        && !varies(slice, Facet::Cipher)
-        && !varies(slice, Facet::Mode);
-    let mut lines = grouped_by(slice, &LINE);
-    let top_speed = |line: &[&Entry<'_>]| {
-        line.iter().map(|entry| entry.speed(Measure::Throughput).value).fold(0.0, f64::max)
-    };
-    lines.sort_by(|a, b| top_speed(b).total_cmp(&top_speed(a)));
-    let lines = lines.iter().map(|line| {
-        let series = match only_libraries_differ {
-            true => line[0].series(Facet::Library),
-            false => Series::cipher(namer.name(line[0])),
+struct Curves {
+    title: &'static str,
+    /// The size or the threads.
+    along: Facet,
+    height: Height,
+}
+
+impl Curves {
+    fn figure(&self, name: &str, entries: &[&Entry<'_>]) -> Figure {
+        let mut charts = Vec::new();
+        for mixed in slices(entries, &[&LINE[..], &[self.along]].concat()) {
+            let mut lines = grouped_by(&mixed, &LINE);
+            lines.retain(|line| varies(line, self.along));
+            let parts = match lines.len() {
+                0 => Vec::new(),
+                1..=MOST_MIXED_LINES => vec![lines.concat()],
+                _ => slices(&lines.concat(), &[Facet::Cipher, self.along]),
+            };
+            charts.extend(parts.iter().map(|slice| self.chart(slice)));
+        }
+        Figure::new(name, charts)
+    }
+
+    fn chart(&self, slice: &[&Entry<'_>]) -> Chart {
+        let namer = Namer::new(slice, &LINE);
+        let only_libraries_differ = varies(slice, Facet::Library)
+            && !varies(slice, Facet::Cipher)
+            && !varies(slice, Facet::Mode);
+        let mut lines = grouped_by(slice, &LINE);
+        lines.sort_by(|a, b| top_speed(b).total_cmp(&top_speed(a)));
+        let lines = lines.into_iter().map(|line| match only_libraries_differ {
+            true => self.line(line[0].series(Facet::Library), line),
+            false => self.line(Series::cipher(namer.name(line[0])), line),
+        });
+        let x = match self.along {
+            Facet::Size => Axis::new("Size", Unit::Bytes).scale(Scale::Log),
+            _ => Axis::new("Threads", Unit::Count).scale(Scale::Linear),
         };
-        let point =
-            |entry: &&Entry<'_>| (entry.order(along) as f64, entry.estimate(entry.speed(measure)));
-        Line::new(series, line.iter().map(point).collect())
-    });
-    caption(Chart::lines(title, x.clone(), slice[0].axis(measure), lines.collect()), slice)
+        let y = match self.height {
+            Height::Speed(measure) => slice[0].axis(measure),
+            Height::SpeedUp => Axis::new("Speed over that with the fewest threads", Unit::Ratio),
+        };
+        caption(Chart::lines(self.title, x, y, lines.collect()), slice)
+    }
+
+    fn line(&self, series: Series, mut entries: Vec<&Entry<'_>>) -> Line {
+        entries.sort_by_key(|entry| entry.order(self.along));
+        let points = entries.iter().map(|entry| {
+            let height = match self.height {
+                Height::Speed(measure) => entry.speed(measure),
+                Height::SpeedUp => Ratio::of(entry.row, entries[0].row).estimate,
+            };
+            (entry.order(self.along) as f64, entry.estimate(height))
+        });
+        Line::new(series, points.collect())
+    }
+}
+
+fn top_speed(line: &[&Entry<'_>]) -> f64 {
+    line.iter().map(|entry| entry.speed(Measure::Throughput).value).fold(0.0, f64::max)
 }

@@ -56,11 +56,17 @@ fn transfer(entries: &[&Entry<'_>]) -> Section {
         |entry| megabytes(entry.row.receiver?.peak_memory_bytes),
     );
     let times = Contrast::of("Time to send a file", Facet::Library, Measure::Time).charts(entries);
+    let encrypting =
+        [Gauge { name: "median", hue: Hue::Blue, read: |entry| Some(entry.row.latency?.median) }];
+    let time_axis = Axis::new("Median time", Unit::Seconds);
+    let encrypting =
+        gauged("The sender's time to encrypt a file", &time_axis, entries, &encrypting);
     let load = gauged("CPU load at each end", &load_axis(), entries, &load);
 
     let memory = gauged("Peak memory at each end", &memory_axis(), entries, &memory);
     Section::new("Transfer")
         .with(Figure::new("transfer", times))
+        .with(Figure::new("transfer-encryption", encrypting))
         .with(Figure::new("transfer-cpu", load))
         .with(Figure::new("transfer-memory", memory))
         .introduced_by(
