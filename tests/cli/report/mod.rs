@@ -4,6 +4,7 @@ mod command;
 mod fixture;
 mod page;
 mod print;
+mod served;
 
 use cipherlab_results::Results;
 

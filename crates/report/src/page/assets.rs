@@ -1,7 +1,7 @@
 //! The styles and scripts of a page, for a server that shows [`Page::fragment`](crate::Page::fragment)
 //! or [`Chart::inline_svg`](crate::Chart::inline_svg) in a page of its own.
 //!
-//! They work under `default-src 'self'; img-src blob:; font-src data:`. Serve the modules from
+//! They work under `default-src 'self'; img-src blob: data:; font-src data:`. Serve the modules from
 //! one folder, and call `enhance(element)` of `report.js` on whatever holds a fragment.
 
 use crate::draw::font_faces;
