@@ -84,6 +84,13 @@ macro_rules! wide_kernels {
 }
 pub(crate) use wide_kernels;
 
+/// Clears a key schedule at the speed of `memset`; `Zeroize` would store it a word at a time.
+#[inline(always)]
+pub(crate) fn wipe<Word: Copy + Default>(secret: &mut [Word]) {
+    secret.fill(Word::default());
+    zeroize::optimization_barrier(secret);
+}
+
 /// A loaded block.
 pub(crate) trait Xor: Copy {
     fn xor(self, other: Self) -> Self;

@@ -1,9 +1,8 @@
 //! ChaCha20-Poly1305: block 0 of the keystream keys the MAC, and the message starts at block 1.
 
-use zeroize::Zeroize;
-
 use super::scratch::{with_scratch, xor};
 use crate::Direction;
+use crate::block::wipe;
 use crate::ciphers::chacha20::{BLOCK_LEN, ChaCha20, Keystream};
 use crate::mac::poly1305::Poly1305;
 
@@ -69,7 +68,7 @@ pub(crate) fn whole(
 fn start_mac(cipher: &ChaCha20, first_block: &mut [u8], aad: &[u8]) -> Poly1305 {
     let key = &mut first_block.as_chunks_mut().0[0];
     let mut mac = Poly1305::new(cipher.cpu(), key);
-    key.zeroize();
+    wipe(key);
     mac.update(aad);
     mac.pad();
     mac

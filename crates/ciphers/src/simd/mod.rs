@@ -33,19 +33,14 @@ pub(crate) use cpu::{Cpu, dispatch, if_isa};
 pub(crate) use logic::Logic;
 pub(crate) use portable::Portable;
 
-/// `each!(N, |i| value)` builds an array of `N` values without a closure that could stay out of line.
+/// `each!(N, |i| value)` builds an array of `N` values, inlined and, up to 16, unrolled.
 macro_rules! each {
-    ($count:expr, |$index:pat_param| $value:expr) => {{
-        let mut values = [{
-            let $index: usize = 0;
-            $value
-        }; $count];
-        for (index, slot) in values.iter_mut().enumerate().skip(1) {
-            let $index: usize = index;
-            *slot = $value;
-        }
-        values
-    }};
+    ($count:expr, |$index:pat_param| $value:expr) => {
+        $crate::simd::unrolled::<_, { $count }>(
+            #[inline(always)]
+            |$index: usize| $value,
+        )
+    };
 }
 pub(crate) use each;
 
@@ -57,6 +52,26 @@ macro_rules! four {
     };
 }
 pub(crate) use four;
+
+/// LLVM leaves a loop with a large body rolled, and then the array lives in memory.
+#[inline(always)]
+pub(crate) fn unrolled<T: Copy, const N: usize>(mut value: impl FnMut(usize) -> T) -> [T; N] {
+    let mut values = [value(0); N];
+    macro_rules! steps {
+        ($($index:literal)*) => {$(
+            if const { $index < N && N <= 16 } {
+                values[$index % N] = value($index);
+            }
+        )*};
+    }
+    steps!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    if const { N > 16 } {
+        for (index, slot) in (1..).zip(&mut values[1..]) {
+            *slot = value(index);
+        }
+    }
+    values
+}
 
 /// Bitwise logic, on an integer or a vector.
 pub(crate) trait Bits:

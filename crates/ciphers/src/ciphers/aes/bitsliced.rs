@@ -5,10 +5,8 @@
 //! ShiftRows rotates 16-bit fields, and MixColumns rotates the plane. A vector holds several such
 //! groups. One block costs as much as four, which is the price of the serial modes having no tables.
 
-use zeroize::{Zeroize, Zeroizing};
-
 use super::tower::{inverse_sbox, sbox};
-use crate::block::{BlockCipher, wide_kernels};
+use crate::block::{BlockCipher, wide_kernels, wipe};
 use crate::ciphers::rijndael::schedule::{self, MAX_ROUNDS};
 use crate::simd::{Bits, Isa, Lanes64, Portable, each};
 use crate::{Direction, Kernel};
@@ -24,7 +22,7 @@ pub(super) struct Bitsliced {
 
 impl Drop for Bitsliced {
     fn drop(&mut self) {
-        self.keys.zeroize();
+        wipe(&mut self.keys);
     }
 }
 
@@ -35,12 +33,13 @@ impl BlockCipher for Bitsliced {
 
     fn set_key(&mut self, key: &[u8], _effective_bits: u16) {
         self.rounds = schedule::rounds(4, key);
-        let mut words = Zeroizing::new([[0; 4]; MAX_ROUNDS + 1]);
+        let mut words = [[0; 4]; MAX_ROUNDS + 1];
         schedule::expand(key, words[..=self.rounds].as_flattened_mut(), sub_word);
         for (planes, words) in self.keys.iter_mut().zip(words.iter()) {
             let key = Self::load(words.map(u32::to_le_bytes).as_flattened());
             *planes = to_planes(Portable, [key; 4]);
         }
+        wipe(&mut words);
     }
 
     #[inline(always)]

@@ -2,9 +2,7 @@
 
 mod vector;
 
-use zeroize::Zeroize;
-
-use crate::block::{load_le, store_le};
+use crate::block::{load_le, store_le, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::kernel::isa_name;
 use crate::modes::keystream::Leftover;
@@ -35,7 +33,7 @@ pub(crate) struct ChaCha20 {
 
 impl Drop for ChaCha20 {
     fn drop(&mut self) {
-        self.key.zeroize();
+        wipe(&mut self.key);
     }
 }
 

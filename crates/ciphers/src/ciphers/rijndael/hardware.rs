@@ -4,10 +4,9 @@
 //! are eight. A wide round differs from two AES rounds only in ShiftRows, so before each round the
 //! bytes are shuffled to where AES's ShiftRows will carry them to their right places.
 
-use zeroize::{Zeroize, Zeroizing};
-
 use super::row_shift;
 use super::schedule::{self, MAX_ROUNDS};
+use crate::block::wipe;
 use crate::ciphers::aes::hardware::{inverse_mix_columns, round, sub_word};
 use crate::engine::Engine;
 use crate::modes::chain::{self, Chain, Forward};
@@ -33,7 +32,7 @@ pub(super) struct Wide<S, const COLUMNS: usize> {
 
 impl<S, const COLUMNS: usize> Drop for Wide<S, COLUMNS> {
     fn drop(&mut self) {
-        self.keys.zeroize();
+        wipe(&mut self.keys);
     }
 }
 
@@ -133,7 +132,7 @@ impl<S: CryptoSimd, const COLUMNS: usize> Wide<S, COLUMNS> {
     fn expand(&mut self, key: &[u8]) {
         let narrow = self.simd.narrow();
         self.rounds = schedule::rounds(COLUMNS, key);
-        let mut words = Zeroizing::new([[0; COLUMNS]; MAX_ROUNDS + 1]);
+        let mut words = [[0; COLUMNS]; MAX_ROUNDS + 1];
         let words = &mut words[..=self.rounds];
         schedule::expand(
             key,
@@ -152,6 +151,7 @@ impl<S: CryptoSimd, const COLUMNS: usize> Wide<S, COLUMNS> {
             store_vectors(narrow, halves, self.keys[0][round].as_flattened_mut());
             store_vectors(narrow, inverse, self.keys[1][self.rounds - round].as_flattened_mut());
         }
+        wipe(words.as_flattened_mut());
     }
 }
 

@@ -1,13 +1,11 @@
 //! Rijndael by 32-bit table look-ups, as its designers described it and most libraries ran it before
 //! 2010. The addresses depend on the key and the data, so it leaks through the cache.
 
-use zeroize::Zeroize;
-
 use super::field::{INVERSE_SBOX, SBOX, multiply};
 use super::row_shift;
 use super::schedule::{self, MAX_ROUNDS};
 use crate::Kernel;
-use crate::block::{BlockCipher, load_le, store_le};
+use crate::block::{BlockCipher, load_le, store_le, wipe};
 use crate::simd::each;
 
 /// For each row, what one byte adds to its column after the S-box and the column mix.
@@ -44,8 +42,8 @@ impl<const COLUMNS: usize> Default for Table<COLUMNS> {
 
 impl<const COLUMNS: usize> Drop for Table<COLUMNS> {
     fn drop(&mut self) {
-        self.encrypt_keys.zeroize();
-        self.decrypt_keys.zeroize();
+        wipe(self.encrypt_keys.as_flattened_mut());
+        wipe(self.decrypt_keys.as_flattened_mut());
     }
 }
 

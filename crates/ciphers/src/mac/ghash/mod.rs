@@ -9,8 +9,7 @@ mod portable;
 
 use std::sync::OnceLock;
 
-use zeroize::{Zeroize, Zeroizing};
-
+use crate::block::wipe;
 use crate::simd::{Cpu, Simd, dispatch};
 
 /// The modulus, less its first and last terms, divided by x^64.
@@ -37,8 +36,8 @@ impl<const N: usize> Powers<N> {
 
 impl<const N: usize> Drop for Powers<N> {
     fn drop(&mut self) {
-        self.powers.zeroize();
-        self.folded.zeroize();
+        wipe(&mut self.powers);
+        wipe(&mut self.folded);
     }
 }
 
@@ -55,9 +54,10 @@ impl HashKey {
 
     /// `encrypt` applies the block cipher to a block.
     pub(crate) fn set_key(&mut self, encrypt: impl FnOnce(&mut [u8])) {
-        let mut block = Zeroizing::new([0; 16]);
-        encrypt(&mut *block);
-        let h = u128::from_be_bytes(*block);
+        let mut block = [0; 16];
+        encrypt(&mut block);
+        let h = u128::from_be_bytes(block);
+        wipe(&mut block);
         let overflow = (h.cast_signed() >> 127).cast_unsigned();
         self.few.powers[FEW - 1] =
             (h << 1 ^ overflow & (u128::from(POLYNOMIAL) << 64 | 1)).to_le_bytes();

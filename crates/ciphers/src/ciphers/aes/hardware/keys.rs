@@ -1,7 +1,6 @@
 //! The round keys, and the rounds that use them.
 
-use zeroize::{Zeroize, Zeroizing};
-
+use crate::block::wipe;
 use crate::ciphers::rijndael::schedule::{self, MAX_ROUNDS, ROUND_CONSTANTS};
 use crate::simd::{Crypto, Shuffle, Simd, Vector, each};
 
@@ -21,7 +20,7 @@ pub(super) struct RoundKeys {
 
 impl Drop for RoundKeys {
     fn drop(&mut self) {
-        self.keys.zeroize();
+        wipe(&mut self.keys);
     }
 }
 
@@ -126,7 +125,7 @@ impl RoundKeys {
             32 => self.expand_segments::<S, 2>(narrow, key),
             _ => {
                 let keys = self.keys[self.start..].as_flattened_mut().as_chunks_mut().0;
-                let mut words = Zeroizing::new([0; 4 * (MAX_ROUNDS + 1)]);
+                let mut words = [0; 4 * (MAX_ROUNDS + 1)];
                 schedule::expand(
                     key,
                     &mut words[..keys.len()],
@@ -136,6 +135,7 @@ impl RoundKeys {
                 for (slot, word) in keys.iter_mut().zip(words.iter()) {
                     *slot = word.to_le_bytes();
                 }
+                wipe(&mut words);
             }
         }
     }
