@@ -47,8 +47,13 @@ pub(crate) fn fill(cpu: Cpu, counter: &mut [u8], stage: &mut [u8]) {
     let filled = dispatch!(cpu, [avx512, avx2, ssse3, neon], |simd| fill_vectors(simd, counter, stage), else 0);
     let mut next = first.wrapping_add((filled / counter.len()) as u32);
     for block in stage[filled..].chunks_exact_mut(counter.len()) {
-        for (word, source) in block.as_chunks_mut::<4>().0.iter_mut().zip(counter.as_chunks().0) {
-            *word = *source;
+        // Two overlapping copies of a fixed size are far cheaper than a call to `memcpy`.
+        match (counter.first_chunk::<16>(), counter.last_chunk::<16>()) {
+            (Some(first), Some(last)) => {
+                block[..16].copy_from_slice(first);
+                block[counter.len() - 16..][..16].copy_from_slice(last);
+            }
+            _ => block[..8].copy_from_slice(&counter[..8]),
         }
         set_low_word(block, next);
         next = next.wrapping_add(1);

@@ -1,7 +1,9 @@
 //! Galois/Counter Mode.
 
 use super::keystream::Leftover;
+use super::scratch::store_block;
 use crate::Direction;
+use crate::block::load_le;
 use crate::engine::Engine;
 use crate::mac::ghash::{Ghash, HashKey};
 
@@ -29,13 +31,13 @@ impl Gcm {
             leftover: Leftover::EMPTY,
             partial: zero,
         };
-        if nonce.len() == 12 {
-            gcm.counter[..12].copy_from_slice(nonce);
-            gcm.counter[12..].copy_from_slice(&1u32.to_be_bytes());
+        if let Ok::<[u8; 12], _>(nonce) = nonce.try_into() {
+            let [a, b, c] = load_le(&nonce).map(u128::from);
+            store_block(key.cpu(), a | b << 32 | c << 64 | 1 << 120, &mut gcm.counter);
         } else {
             let mut hash = key.hash(&mut gcm.counter);
             hash.absorb_padded(nonce);
-            hash.absorb(&lengths(0, nonce.len() as u64));
+            hash.absorb(&lengths(0, nonce.len() as u64).to_le_bytes());
         }
         engine.ctr32(&mut gcm.counter, &mut gcm.tag_mask);
         key.hash(&mut gcm.digest).absorb_padded(aad);
@@ -80,17 +82,18 @@ impl Gcm {
 
     #[inline(always)]
     pub(crate) fn tag(&mut self, key: &HashKey, aad_len: u64, message_len: u64) -> [u8; 16] {
-        let ending = [self.partial, lengths(aad_len, message_len)];
+        let mut ending = [self.partial; 2];
+        store_block(key.cpu(), lengths(aad_len, message_len), &mut ending[1]);
         let has_partial = self.leftover.len() > 0;
         key.hash(&mut self.digest).absorb(ending[usize::from(!has_partial)..].as_flattened());
         (u128::from_ne_bytes(self.digest) ^ u128::from_ne_bytes(self.tag_mask)).to_ne_bytes()
     }
 }
 
-/// The block that ends a hash: two lengths, in bits.
+/// The block that ends a hash: two big-endian lengths, in bits.
 #[inline(always)]
-fn lengths(first: u64, second: u64) -> [u8; 16] {
-    (u128::from(first << 3) << 64 | u128::from(second << 3)).to_be_bytes()
+fn lengths(first: u64, second: u64) -> u128 {
+    (u128::from(first << 3) << 64 | u128::from(second << 3)).swap_bytes()
 }
 
 /// Whole blocks for any cipher: each chunk is encrypted and hashed while it is in the cache.

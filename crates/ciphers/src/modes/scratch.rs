@@ -1,6 +1,6 @@
 //! Stack buffers for the modes, and XOR at the processor's full width.
 
-use crate::simd::{Cpu, Isa, dispatch};
+use crate::simd::{Cpu, Isa, Simd, Vector, dispatch};
 
 /// Starts on a cache line, so that no vector in it straddles two.
 #[derive(Clone, Copy)]
@@ -24,6 +24,16 @@ pub(crate) fn with_scratch<const MAX: usize, R>(
         &mut long.0
     };
     work(&mut buffer[..len])
+}
+
+/// Writes a little-endian block with one store. A kernel's vector load of two smaller stores would
+/// wait for all earlier work to retire, which is much of a short message's time.
+#[inline(always)]
+pub(crate) fn store_block(cpu: Cpu, value: u128, block: &mut [u8; 16]) {
+    // Both are their target's baseline, so they need no `run`.
+    dispatch!(cpu, [sse2, neon], |simd| {
+        simd.store(simd.splat64(value as u64).zip_low64(simd.splat64((value >> 64) as u64)), block)
+    }, else *block = value.to_le_bytes());
 }
 
 /// XORs `source` into `target`, as far as the shorter goes.

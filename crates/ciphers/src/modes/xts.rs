@@ -1,6 +1,6 @@
 //! XTS. A tweak is a little-endian element of GF(2^128), multiplied by x from block to block.
 
-use super::scratch::xor;
+use super::scratch::{store_block, xor};
 use super::staged::in_stages;
 use crate::Direction;
 use crate::engine::Engine;
@@ -44,14 +44,23 @@ pub(crate) fn finish(
     let (body, ending) = data.split_at_mut(data.len() - 16 - partial_len);
     engine.xts(direction, tweak, body);
 
-    let mut tweaks = [*tweak, times_x(u128::from_le_bytes(*tweak)).to_le_bytes()];
-    if direction == Direction::Decrypt {
-        tweaks.reverse();
-    }
-    let (block, partial) = ending.split_at_mut(16);
-    engine.xts(direction, &mut tweaks[0], block);
-    block[..partial_len].swap_with_slice(partial);
+    let mut tweaks = [*tweak; 2];
+    let later = usize::from(direction == Direction::Encrypt);
+    store_block(engine.cpu(), times_x(u128::from_le_bytes(*tweak)), &mut tweaks[later]);
+
+    // The partial block trades places with the start of the whole one's output.
+    let unused_bits = 8 * (16 - partial_len);
+    let partial = read(&ending[partial_len..]) >> unused_bits;
+    engine.xts(direction, &mut tweaks[0], &mut ending[..16]);
+    let output = read(ending);
+    ending[partial_len..].copy_from_slice(&(output << unused_bits).to_le_bytes());
+    let block = &mut ending.as_chunks_mut().0[0];
+    store_block(engine.cpu(), output & u128::MAX << (8 * partial_len) | partial, block);
     engine.xts(direction, &mut tweaks[1], block);
+}
+
+fn read(bytes: &[u8]) -> u128 {
+    u128::from_le_bytes(bytes.as_chunks().0[0])
 }
 
 /// Whole blocks, for any cipher.

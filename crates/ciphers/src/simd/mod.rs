@@ -258,5 +258,18 @@ pub(crate) trait CryptoSimd:
 }
 impl<S: Simd<V: Crypto, Half: Simd<V: Crypto>, Narrow: Simd<V: Crypto>>> CryptoSimd for S {}
 
+/// Asks for the cache line at the start of `bytes`, where the target has such a hint.
+#[inline(always)]
+pub(crate) fn prefetch(bytes: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is x86-64's baseline, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            bytes.as_ptr().cast(),
+        );
+    }
+    let _ = bytes;
+}
+
 /// Shuffle indices that reverse a segment's bytes.
 pub(crate) const REVERSE_BYTES: [u8; 16] = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];

@@ -15,7 +15,7 @@ pub(super) fn xor<S: Simd>(simd: S, key: &[u8; 32], mut position: [u32; 4], mut 
     let unit = S::SEGMENTS * BLOCK_LEN;
     while !data.is_empty() {
         // Only 32 registers can hold two states by words.
-        let done = if const { S::SEGMENTS == 4 } && data.len() > 4 * unit {
+        let done = if const { S::SEGMENTS >= 2 } && data.len() > 4 * unit {
             by_words::<S, 2>(simd, key, position, data)
         } else if data.len() > 2 * unit {
             by_words::<S, 1>(simd, key, position, data)

@@ -89,11 +89,10 @@ impl<S: CryptoSimd, const COLUMNS: usize> Wide<S, COLUMNS> {
 
     #[inline(always)]
     fn ecb_in<const INVERSE: bool>(&self, blocks: &mut [u8]) {
-        let batch_blocks = 4 * S::SEGMENTS;
         let (batches, rest) =
-            blocks.split_at_mut(blocks.len() - blocks.len() % (batch_blocks * Self::LEN));
+            blocks.split_at_mut(blocks.len() - blocks.len() % (2 * S::SEGMENTS * Self::LEN));
         if COLUMNS == 8 {
-            self.batches::<INVERSE>(batches);
+            self.spread_blocks::<INVERSE>(batches);
         } else {
             for chunk in batches.chunks_mut(SPREAD_BLOCKS * Self::LEN) {
                 let mut spread = Aligned([[0; 32]; SPREAD_BLOCKS]);
@@ -101,7 +100,7 @@ impl<S: CryptoSimd, const COLUMNS: usize> Wide<S, COLUMNS> {
                 for (slot, block) in spread.iter_mut().zip(chunk.chunks_exact(Self::LEN)) {
                     store_vectors(self.simd.narrow(), self.read(block), slot);
                 }
-                self.batches::<INVERSE>(spread.as_flattened_mut());
+                self.spread_blocks::<INVERSE>(spread.as_flattened_mut());
                 for (slot, block) in spread.iter().zip(chunk.chunks_exact_mut(Self::LEN)) {
                     self.write(load_vectors(self.simd.narrow(), slot), block);
                 }
@@ -113,19 +112,39 @@ impl<S: CryptoSimd, const COLUMNS: usize> Wide<S, COLUMNS> {
         }
     }
 
-    /// Whole batches of blocks that lie 32 bytes apart.
+    /// Blocks that lie 32 bytes apart, in multiples of four registers.
     #[inline(always)]
-    fn batches<const INVERSE: bool>(&self, blocks: &mut [u8]) {
+    fn spread_blocks<const INVERSE: bool>(&self, blocks: &mut [u8]) {
+        // Only AVX-512 has the registers for sixteen.
+        let rest = if const { S::SEGMENTS == 4 } {
+            self.batches::<INVERSE, 8>(blocks)
+        } else {
+            self.batches::<INVERSE, 4>(blocks)
+        };
+        self.batches::<INVERSE, 2>(rest);
+    }
+
+    /// Does the whole batches of `N` pairs of registers, and returns the rest.
+    #[inline(always)]
+    fn batches<'a, const INVERSE: bool, const N: usize>(
+        &self,
+        blocks: &'a mut [u8],
+    ) -> &'a mut [u8] {
         let simd = self.simd;
-        for batch in blocks.chunks_exact_mut(8 * S::BYTES) {
-            let (front, back) = batch.split_at_mut(4 * S::BYTES);
-            let [a, b, c, d] = S::V::unzip_segments(load_vectors(simd, front));
-            let [e, f, g, h] = S::V::unzip_segments(load_vectors(simd, back));
-            let [[a, b], [c, d], [e, f], [g, h]] =
-                self.run::<S, INVERSE, 4>(simd, [[a, b], [c, d], [e, f], [g, h]]);
-            store_vectors(simd, S::V::zip_segments([a, b, c, d]), front);
-            store_vectors(simd, S::V::zip_segments([e, f, g, h]), back);
+        let mut batches = blocks.chunks_exact_mut(2 * N * S::BYTES);
+        for batch in &mut batches {
+            let input = each!(N, |i| {
+                let rows = S::V::unzip_segments(load_vectors(simd, &batch[i / 2 * 4 * S::BYTES..]));
+                [rows[i % 2 * 2], rows[i % 2 * 2 + 1]]
+            });
+            let output = self.run::<S, INVERSE, N>(simd, input);
+            for (&[[a, b], [c, d]], bytes) in
+                output.as_chunks().0.iter().zip(batch.chunks_exact_mut(4 * S::BYTES))
+            {
+                store_vectors(simd, S::V::zip_segments([a, b, c, d]), bytes);
+            }
         }
+        batches.into_remainder()
     }
 
     #[inline(always)]

@@ -52,6 +52,10 @@ impl HashKey {
         Self { cpu, few: Powers::ZERO, many: OnceLock::new() }
     }
 
+    pub(crate) fn cpu(&self) -> Cpu {
+        self.cpu
+    }
+
     /// `encrypt` applies the block cipher to a block.
     pub(crate) fn set_key(&mut self, encrypt: impl FnOnce(&mut [u8])) {
         let mut block = [0; 16];

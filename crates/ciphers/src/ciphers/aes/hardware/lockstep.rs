@@ -1,7 +1,8 @@
 //! Serial modes on many messages, one in each segment of a batch.
 //!
 //! A cache line of each message is read at a time and transposed in registers, so the feedback
-//! never leaves them and each line is fetched once.
+//! never leaves them. While the AES units work on one tile of lines, the other units write out the
+//! tile before it and read in the next.
 
 use super::keys::RoundKeys;
 use super::{Aes, BATCH};
@@ -9,7 +10,7 @@ use crate::engine::Engine;
 use crate::modes::chain::Chain;
 use crate::modes::lockstep::{self, LINE};
 use crate::simd::transpose::{load_vectors, store_vectors};
-use crate::simd::{Crypto, CryptoSimd, Simd, Vector, each};
+use crate::simd::{Crypto, CryptoSimd, Simd, Vector, each, prefetch};
 
 pub(super) fn encrypt<S: CryptoSimd>(
     aes: &Aes<S>,
@@ -52,36 +53,97 @@ fn groups<S: Simd<V: Crypto>>(
         || {
             let registers = registers.chunks_exact_mut(16 * group_size);
             for (registers, group) in registers.zip(messages.chunks_exact_mut(group_size)) {
-                let mut feedback: [S::V; BATCH] = load_vectors(simd, registers);
-                for start in (0..len).step_by(LINE) {
-                    let mut rows = [[simd.zero(); BATCH]; 4];
-                    for (column, messages) in group.chunks_exact(S::SEGMENTS).enumerate() {
-                        let lines = each!(4, |i| simd.load(
-                            &messages[i * S::BYTES / LINE][start..][..LINE][i * S::BYTES % LINE..]
-                        ));
-                        for (row, blocks) in rows.iter_mut().zip(S::V::unzip_segments(lines)) {
-                            row[column] = blocks;
-                        }
-                    }
-                    for row in &mut rows {
-                        advance(simd, keys, chain, &mut feedback, row);
-                    }
-                    for (column, messages) in group.chunks_exact_mut(S::SEGMENTS).enumerate() {
-                        let lines = S::V::zip_segments(each!(4, |row| rows[row][column]));
-                        for (i, part) in lines.into_iter().enumerate() {
-                            simd.store(
-                                part,
-                                &mut messages[i * S::BYTES / LINE][start..][..LINE]
-                                    [i * S::BYTES % LINE..],
-                            );
-                        }
-                    }
+                if len > 0 {
+                    encrypt_group(simd, keys, chain, registers, group, len);
                 }
-                store_vectors(simd, feedback, registers);
             }
         },
     );
     messages.len() - messages.len() % group_size
+}
+
+/// For each of a line's four blocks, a batch with that block of every message.
+type Tile<V> = [[V; BATCH]; 4];
+
+#[inline(always)]
+fn encrypt_group<S: Simd<V: Crypto>>(
+    simd: S,
+    keys: &RoundKeys,
+    chain: Chain,
+    registers: &mut [u8],
+    group: &mut [&mut [u8]],
+    len: usize,
+) {
+    let mut feedback: [S::V; BATCH] = load_vectors(simd, registers);
+    let [mut tile, mut other] = [&mut [[simd.zero(); BATCH]; 4], &mut [[simd.zero(); BATCH]; 4]];
+    for column in 0..BATCH {
+        read_column(simd, tile, column, group, 0);
+    }
+    for start in (0..len).step_by(LINE) {
+        for (index, row) in tile.iter_mut().enumerate() {
+            let columns = [2 * index, 2 * index + 1];
+            if start > 0 {
+                // Messages a power of two apart have evicted each other, and a store that misses stalls.
+                for message in &group[columns[0] * S::SEGMENTS..][..2 * S::SEGMENTS] {
+                    prefetch(&message[start - LINE..]);
+                }
+            }
+            advance(simd, keys, chain, &mut feedback, row);
+            for column in columns {
+                if start > 0 {
+                    write_column(simd, other, column, group, start - LINE);
+                }
+                if start + LINE < len {
+                    read_column(simd, other, column, group, start + LINE);
+                }
+            }
+        }
+        std::mem::swap(&mut tile, &mut other);
+    }
+    for column in 0..BATCH {
+        write_column(simd, other, column, group, len - LINE);
+    }
+    store_vectors(simd, feedback, registers);
+}
+
+/// Register `index` of the lines at `start` of a column's messages, laid end to end.
+#[inline(always)]
+fn part<'a, S: Simd>(
+    group: &'a mut [&mut [u8]],
+    column: usize,
+    start: usize,
+    index: usize,
+) -> &'a mut [u8] {
+    let message = &mut group[column * S::SEGMENTS + index * S::BYTES / LINE];
+    &mut message[..start + LINE][start + index * S::BYTES % LINE..]
+}
+
+#[inline(always)]
+fn read_column<S: Simd>(
+    simd: S,
+    tile: &mut Tile<S::V>,
+    column: usize,
+    group: &mut [&mut [u8]],
+    start: usize,
+) {
+    let lines = each!(4, |index| simd.load(part::<S>(group, column, start, index)));
+    for (row, blocks) in tile.iter_mut().zip(S::V::unzip_segments(lines)) {
+        row[column] = blocks;
+    }
+}
+
+#[inline(always)]
+fn write_column<S: Simd>(
+    simd: S,
+    tile: &Tile<S::V>,
+    column: usize,
+    group: &mut [&mut [u8]],
+    start: usize,
+) {
+    let lines = S::V::zip_segments(each!(4, |row| tile[row][column]));
+    for (index, vector) in lines.into_iter().enumerate() {
+        simd.store(vector, part::<S>(group, column, start, index));
+    }
 }
 
 /// Encrypts one block of every message.
