@@ -18,6 +18,7 @@ mod report;
 // Ciphers
 
 // Child processes
+mod worker;
 
 // Shell integration
 mod completions;
@@ -61,6 +62,7 @@ commands! {
     // Ciphers
 
     // Child processes
+    Worker => worker,
 
     // Shell integration
     Completions => completions,

@@ -21,6 +21,7 @@ mod report;
 // Ciphers
 
 // Child processes
+mod providers;
 
 // Help and shell integration
 mod shell;
