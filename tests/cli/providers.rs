@@ -68,7 +68,7 @@ impl Bench {
         let mut found = BTreeSet::new();
         for (cipher, mode) in ciphers_and_modes() {
             let has = |direction| self.has(Operation::new(cipher, mode, direction, 5));
-            if Direction::ALL.map(has) == [true; 2] {
+            if Direction::ALL.iter().copied().all(has) {
                 found.insert(format!("{cipher} {}", mode.name()));
             }
         }
@@ -163,7 +163,7 @@ fn our_worker_runs_the_whole_catalogue() {
     let mut bench = Bench::native("cipherlab");
     for family in catalogue() {
         for (mode, direction) in
-            family.modes().flat_map(|mode| Direction::ALL.map(|way| (mode, way)))
+            family.modes().flat_map(|mode| Direction::ALL.iter().map(move |&way| (mode, way)))
         {
             assert!(bench.has(Operation::new(family.default_cipher(), mode, direction, 5)));
         }
