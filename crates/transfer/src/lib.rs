@@ -1,1 +1,25 @@
-//! Sending and receiving cipherlab's sealed streams over TCP.
+//! Sending and receiving files over TCP, between two machines that share only a passphrase.
+//!
+//! This crate is internal to the `cipherlab` binary, and its API may change in any release.
+//! `docs/transfer-protocol.md` specifies the protocol and its threat model.
+//!
+//! A [`Receiver`] serves one folder to many senders, and [`send`] delivers files to it.
+
+mod channel;
+mod error;
+mod handshake;
+mod message;
+mod passphrase;
+mod reading;
+mod receiver;
+mod sender;
+#[cfg(test)]
+mod tests;
+
+pub use error::{Error, Result};
+pub use passphrase::generate_passphrase;
+pub use receiver::{Event, Handle, Options, Receiver, Totals};
+pub use sender::{Delivery, FileReport, Summary, send};
+
+/// The port that both ends use when an address names none.
+pub const DEFAULT_PORT: u16 = 7741;

@@ -1,0 +1,189 @@
+//! From a shared passphrase to a session's keys: SPAKE2, then key confirmation.
+//!
+//! The sender confirms first. Until it has, the receiver sends nothing that depends on the shared
+//! key, so a connection tests at most one guess, at a moment that the receiver controls.
+
+use std::io::{self, Read, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use cipherlab_files::sealed::Suite;
+use hkdf::Hkdf;
+use hmac::{Hmac, Mac};
+use sha2::Sha256;
+use spake2::{Ed25519Group, Identity, Password, Spake2};
+use zeroize::Zeroizing;
+
+use crate::channel::SessionKeys;
+use crate::error::{Error, Result};
+
+/// The whole handshake must end within this, however its bytes trickle in.
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+const MAGIC: [u8; 8] = *b"CLABSEND";
+const VERSION: u8 = 1;
+const SPAKE2_LEN: usize = 33;
+
+// Each of the receiver's two messages opens with one of these.
+const PROCEED: u8 = 0;
+const INCOMPATIBLE: u8 = 1;
+const THROTTLED: u8 = 2;
+const WRONG_PASSPHRASE: u8 = 3;
+
+/// Decides when a peer may test a guess.
+pub(crate) trait Throttle {
+    /// Fails at once if the peer's turn will not come before `deadline`.
+    fn check(&self, deadline: Instant) -> Result<()>;
+
+    /// Waits for the peer's turn, then runs `is_right` and records the result.
+    fn guess(&self, deadline: Instant, is_right: impl FnOnce() -> bool) -> Result<()>;
+}
+
+pub(crate) fn as_sender(
+    socket: &TcpStream,
+    passphrase: &[u8],
+    suite: Suite,
+) -> Result<SessionKeys> {
+    // A little longer than the receiver's, so that its verdict has time to arrive.
+    let mut peer = Peer::new(socket, TIME_LIMIT + Duration::from_secs(2))?;
+    let chunk_size = suite.default_chunk_size();
+    let [sender, receiver] = identities();
+    let (spake2, ours) = Spake2::start_a(&Password::new(passphrase), &sender, &receiver);
+    let chunk_field = (chunk_size as u32).to_be_bytes();
+    peer.write(&[&MAGIC[..], &[VERSION], &suite.to_bytes(), &chunk_field, &ours].concat())?;
+    peer.read_status()?;
+    let theirs = peer.read::<SPAKE2_LEN>()?;
+    let keys = Agreement::new(spake2, &theirs, &peer.transcript)?;
+    peer.write(&keys.confirmation(b"sender").finalize().into_bytes())?;
+    peer.read_status()?;
+    keys.confirmation(b"receiver")
+        .verify_slice(&peer.read::<32>()?)
+        .map_err(|_| Error::WrongPassphrase)?;
+    Ok(SessionKeys { suite, chunk_size, master_key: keys.derive(b"session") })
+}
+
+pub(crate) fn as_receiver(
+    socket: &TcpStream,
+    passphrase: &[u8],
+    time_limit: Duration,
+    throttle: &impl Throttle,
+) -> Result<SessionKeys> {
+    let mut peer = Peer::new(socket, time_limit)?;
+    answer_sender(&mut peer, passphrase, throttle).inspect_err(|error| {
+        let status = match error {
+            Error::Incompatible => INCOMPATIBLE,
+            Error::Throttled => THROTTLED,
+            Error::WrongPassphrase => WRONG_PASSPHRASE,
+            _ => return,
+        };
+        // Only a courtesy: the handshake has failed whether or not the peer hears why.
+        let _ = peer.write(&[status]);
+    })
+}
+
+fn answer_sender(
+    peer: &mut Peer,
+    passphrase: &[u8],
+    throttle: &impl Throttle,
+) -> Result<SessionKeys> {
+    if peer.read()? != MAGIC {
+        return Err(Error::NotCipherlab);
+    }
+    if peer.read()? != [VERSION] {
+        return Err(Error::Incompatible);
+    }
+    let suite = Suite::from_bytes(&peer.read()?);
+    let chunk_size = u32::from_be_bytes(peer.read()?) as usize;
+    let theirs = peer.read::<SPAKE2_LEN>()?;
+    let suite = suite.ok_or(Error::Incompatible)?;
+    throttle.check(peer.deadline)?;
+    let [sender, receiver] = identities();
+    let (spake2, ours) = Spake2::start_b(&Password::new(passphrase), &sender, &receiver);
+    peer.write(&[&[PROCEED][..], &ours].concat())?;
+    let keys = Agreement::new(spake2, &theirs, &peer.transcript)?;
+    let proof = peer.read::<32>()?;
+    throttle.guess(peer.deadline, || keys.confirmation(b"sender").verify_slice(&proof).is_ok())?;
+    peer.write(
+        &[&[PROCEED][..], &keys.confirmation(b"receiver").finalize().into_bytes()].concat(),
+    )?;
+    Ok(SessionKeys { suite, chunk_size, master_key: keys.derive(b"session") })
+}
+
+fn identities() -> [Identity; 2] {
+    [Identity::new(b"cipherlab sender"), Identity::new(b"cipherlab receiver")]
+}
+
+/// SPAKE2's key, bound to everything that was said on the way to it.
+struct Agreement {
+    keys: Hkdf<Sha256>,
+    transcript: Vec<u8>,
+}
+
+impl Agreement {
+    fn new(spake2: Spake2<Ed25519Group>, theirs: &[u8], transcript: &[u8]) -> Result<Self> {
+        let shared = Zeroizing::new(spake2.finish(theirs).map_err(|_| Error::WrongPassphrase)?);
+        Ok(Self { keys: Hkdf::new(Some(transcript), &shared), transcript: transcript.into() })
+    }
+
+    fn derive(&self, label: &[u8]) -> Zeroizing<[u8; 32]> {
+        let mut key = Zeroizing::new([0; 32]);
+        self.keys
+            .expand_multi_info(&[b"cipherlab transfer 1 ", label], &mut *key)
+            .expect("32 bytes are within HKDF's limit");
+        key
+    }
+
+    fn confirmation(&self, by: &[u8]) -> Hmac<Sha256> {
+        let mac = Hmac::new_from_slice(&*self.derive(by)).expect("HMAC takes any key");
+        mac.chain_update(&self.transcript)
+    }
+}
+
+/// The socket during the handshake: it keeps the deadline, and a record of every byte.
+struct Peer<'a> {
+    socket: &'a TcpStream,
+    deadline: Instant,
+    transcript: Vec<u8>,
+}
+
+impl<'a> Peer<'a> {
+    fn new(socket: &'a TcpStream, time_limit: Duration) -> Result<Self> {
+        socket.set_nodelay(true)?;
+        Ok(Self { socket, deadline: Instant::now() + time_limit, transcript: Vec::new() })
+    }
+
+    /// Never blocks, because a whole handshake fits in any socket's buffer.
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.transcript.extend(bytes);
+        Ok(self.socket.write_all(bytes)?)
+    }
+
+    fn read<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let (mut bytes, mut filled) = ([0; N], 0);
+        while filled < N {
+            let time_left = self.deadline.saturating_duration_since(Instant::now());
+            if time_left.is_zero() {
+                return Err(Error::TimedOut);
+            }
+            self.socket.set_read_timeout(Some(time_left))?;
+            match self.socket.read(&mut bytes[filled..]) {
+                Ok(0) => return Err(Error::Closed),
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        self.transcript.extend(bytes);
+        Ok(bytes)
+    }
+
+    fn read_status(&mut self) -> Result<()> {
+        match self.read()? {
+            [PROCEED] => Ok(()),
+            [INCOMPATIBLE] => Err(Error::Incompatible),
+            [THROTTLED] => Err(Error::Throttled),
+            [WRONG_PASSPHRASE] => Err(Error::WrongPassphrase),
+            _ => Err(Error::NotCipherlab),
+        }
+    }
+}
