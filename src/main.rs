@@ -1,7 +1,9 @@
 //! The `cipherlab` command: parses the call, runs it, and turns the outcome into an exit status.
 
+mod batch;
 mod commands;
 mod exit;
+mod secret;
 mod terminal;
 
 use std::process::ExitCode;

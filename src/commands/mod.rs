@@ -8,10 +8,14 @@ mod report;
 // Studies
 
 // Sealed files
+mod decrypt;
+mod encrypt;
 
 // Other programs' files
 
 // Transfer
+mod receive;
+mod send;
 
 // The web page
 
@@ -52,10 +56,14 @@ commands! {
     // Studies
 
     // Sealed files
+    Encrypt => encrypt,
+    Decrypt => decrypt,
 
     // Other programs' files
 
     // Transfer
+    Receive => receive,
+    Send => send,
 
     // The web page
 

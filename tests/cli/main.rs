@@ -11,10 +11,12 @@ mod report;
 // Studies
 
 // Sealed files
+mod sealed;
 
 // Other programs' files
 
 // Transfer
+mod transfer;
 
 // The web page
 

@@ -61,6 +61,16 @@ pub fn finish(command: Command, input: &[u8]) -> Finished {
     }
 }
 
+/// `command` where no file can grow beyond about 1 MB, which fails its writes as a full disk does.
+#[cfg(unix)]
+pub fn with_small_disk(command: &Command) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"trap '' XFSZ; ulimit -f 2000; exec "$@""#, "sh"]);
+    shell.arg(command.get_program()).args(command.get_args());
+    shell.current_dir(command.get_current_dir().unwrap());
+    shell
+}
+
 /// How a command ended.
 #[must_use = "check the exit status"]
 pub struct Finished {

@@ -2,3 +2,4 @@
 
 mod batch;
 mod sealed;
+mod sealed_compatibility;

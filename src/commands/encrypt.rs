@@ -1,0 +1,103 @@
+//! `cipherlab encrypt`: files, folders or a pipe into the sealed format.
+
+use std::io::{self, IsTerminal};
+
+use cipherlab_ciphers::{Mode, Spec};
+use cipherlab_common::units::parse_size;
+use cipherlab_files::Encryptor;
+use cipherlab_files::batch::Naming;
+use cipherlab_files::sealed::{Argon2Cost, Choice, Tuning};
+
+use crate::batch::{self, BatchArgs, explain};
+use crate::exit::wrong_call;
+use crate::secret::{Purpose, SecretArgs};
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  cipherlab encrypt photo.jpg                    Writes photo.jpg.clab
+  cipherlab encrypt photos/ --out-dir backup     Writes backup/photos/...
+  tar c project | cipherlab encrypt --key-file key.hex > project.tar.clab
+  cipherlab encrypt notes.txt --cipher twofish-256 --mode cbc";
+
+/// Encrypt files, folders or a pipe with a password or a key
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    batch: BatchArgs,
+
+    /// The cipher [default: aes-256, or chacha20 without AES hardware]
+    #[arg(long)]
+    cipher: Option<Spec>,
+
+    /// The mode
+    #[arg(long)]
+    mode: Option<Mode>,
+
+    /// The key size, for a cipher whose name gives none
+    #[arg(long, value_name = "BITS")]
+    key_bits: Option<usize>,
+
+    #[command(flatten)]
+    secret: SecretArgs,
+
+    #[command(flatten)]
+    tuning: TuningArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sealed format")]
+struct TuningArgs {
+    /// Bytes in each authenticated chunk, up to 1MiB [default: 64KiB, or 4KiB in serial modes]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    chunk_size: Option<u64>,
+
+    /// Memory for hashing the password [default: 64MiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    argon2_memory: Option<u64>,
+
+    /// Passes over that memory [default: 3]
+    #[arg(long, value_name = "N")]
+    argon2_passes: Option<u32>,
+
+    /// Lanes of that memory [default: 4]
+    #[arg(long, value_name = "N")]
+    argon2_lanes: Option<u32>,
+}
+
+impl TuningArgs {
+    fn tuning(&self) -> Tuning {
+        let default = Argon2Cost::default();
+        let in_kib = |bytes: u64| u32::try_from(bytes >> 10).unwrap_or(u32::MAX);
+        Tuning {
+            chunk_size: self.chunk_size.map(|size| size.try_into().unwrap_or(usize::MAX)),
+            argon2: Argon2Cost {
+                memory_kib: self.argon2_memory.map_or(default.memory_kib, in_kib),
+                passes: self.argon2_passes.unwrap_or(default.passes),
+                lanes: self.argon2_lanes.unwrap_or(default.lanes),
+            },
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let choice = Choice { spec: args.cipher, mode: args.mode, key_bits: args.key_bits };
+    let tuning = args.tuning.tuning();
+    Encryptor::check(choice, tuning).map_err(explain)?;
+    let plan = args.batch.plan(Naming::Sealed, &args.secret)?;
+    if plan.writes_standard_output() && io::stdout().is_terminal() {
+        return Err(wrong_call(
+            "the output is not text; name a file to encrypt, or an output with -o",
+        ));
+    }
+    if !plan.has_work() {
+        return batch::run_without_work(plan, "Encrypted");
+    }
+    let secret = args.secret.read(Purpose::Encrypt)?;
+    let encryptor = Encryptor::new(choice, tuning, &secret).map_err(explain)?;
+    encryptor.warnings().into_iter().for_each(terminal::warn);
+    batch::run(plan, "Encrypted", |source, sink| {
+        encryptor.encrypt(source, sink).map(|()| Vec::new())
+    })
+}
