@@ -20,6 +20,9 @@ mod send;
 // The web page
 
 // Ciphers
+mod block;
+mod list;
+mod verify;
 
 // Child processes
 mod worker;
@@ -68,6 +71,9 @@ commands! {
     // The web page
 
     // Ciphers
+    List => list,
+    Verify => verify,
+    Block => block,
 
     // Child processes
     Worker => worker,

@@ -21,6 +21,7 @@ mod transfer;
 // The web page
 
 // Ciphers
+mod ciphers;
 
 // Child processes
 mod providers;

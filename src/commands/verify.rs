@@ -1,0 +1,81 @@
+//! `cipherlab verify`: known answers on every backend.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use cipherlab_ciphers::Backend;
+use cipherlab_common::text::printable;
+use cipherlab_verify::{Report, verify_built_in, verify_paths};
+
+use super::list::available_backend;
+use crate::terminal::table::{self, Color};
+use crate::terminal::{self, Format, ProgressBar};
+
+const EXAMPLES: &str = "\
+Examples:
+  cipherlab verify                              Built-in answers, on every backend of this CPU
+  cipherlab verify KAT_AES/ gcmDecrypt128.rsp   NIST's response files
+  cipherlab verify mine.jsonl --backend avx2    Your own vectors, on one backend
+
+The exit status is 1 if any record fails, or if none could be run.";
+
+/// Check the ciphers against known answers, on every backend
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// NIST .rsp files, .jsonl files, or folders of them [default: the built-in answers]
+    #[arg(value_name = "FILE|DIR")]
+    paths: Vec<PathBuf>,
+    /// Check only these backends [default: all that this CPU has]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = available_backend)]
+    backend: Vec<Backend>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let is_chosen = |backend: &Backend| args.backend.is_empty() || args.backend.contains(backend);
+    let backends: Vec<Backend> = Backend::available().filter(is_chosen).collect();
+    let report = if args.paths.is_empty() {
+        verify_built_in(&backends, &ProgressBar::start())?
+    } else {
+        verify_paths(&args.paths, &backends, &ProgressBar::start())?
+    };
+    match args.format {
+        Format::Table => print_table(&report)?,
+        Format::Json => terminal::print_json(&report)?,
+    }
+    if !report.ran_anything() {
+        bail!("no vectors were run; give NIST .rsp files, .jsonl files or folders that hold some");
+    }
+    if !report.passed() {
+        let failed = report.backends.iter().map(|tally| tally.failed).max().unwrap_or_default();
+        bail!("verification failed for {failed} of the records");
+    }
+    Ok(())
+}
+
+fn print_table(report: &Report) -> anyhow::Result<()> {
+    let mut counts = table::new(["Backend", "Passed", "Failed", "Skipped"]);
+    for tally in &report.backends {
+        let failed = table::number(tally.failed);
+        counts.add_row([
+            table::text(tally.backend),
+            table::number(tally.passed),
+            if tally.failed > 0 { failed.fg(Color::Red) } else { failed },
+            table::number(tally.skipped),
+        ]);
+    }
+    table::print(counts)?;
+
+    let skips = report.skipped.iter().map(|(reason, count)| format!("Skipped {count}: {reason}"));
+    let failures = report.failures.iter().map(|failure| {
+        let backends = failure.backends.join(", ");
+        format!(
+            "Failed {}, line {}: {} (on {backends})",
+            failure.source, failure.line, failure.problem
+        )
+    });
+    skips.chain(failures).try_for_each(|line| terminal::print(printable(&line)))
+}
