@@ -3,7 +3,10 @@
 mod batch;
 mod commands;
 mod exit;
+mod filter_args;
+mod results_folder;
 mod secret;
+mod summary;
 mod terminal;
 
 use std::process::ExitCode;

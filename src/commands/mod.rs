@@ -1,6 +1,8 @@
 //! The commands. Each is a module with a clap `Args` and a `run(Args)`, and one line in the list below.
 
 // Benchmarks
+mod bench;
+mod compare;
 
 // Reports
 mod report;
@@ -52,6 +54,8 @@ macro_rules! commands {
 // In the order of `--help`.
 commands! {
     // Benchmarks
+    Bench => bench,
+    Compare => compare,
 
     // Reports
     Report => report,

@@ -9,6 +9,7 @@ use cipherlab_report::{Error, Export, Format, Measure, Page, Part, PictureFormat
 use cipherlab_results::Results;
 
 use crate::exit::wrong_call;
+use crate::filter_args::FilterArgs;
 use crate::terminal;
 
 const EXAMPLES: &str = "\
@@ -51,6 +52,9 @@ pub struct Args {
 
     #[command(flatten, next_help_heading = "Appearance")]
     appearance: Appearance,
+
+    #[command(flatten, next_help_heading = "Rows")]
+    filter: FilterArgs,
 }
 
 #[derive(clap::Args)]
@@ -105,7 +109,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     for path in &args.results {
         results.merge(Results::load(path)?);
     }
-    let page = args.appearance.page(&results);
+    let page = args.appearance.page(&args.filter.apply(&results)?);
     match (&args.output, &args.out_dir) {
         (Some(path), _) => write_one(&args, &page, path),
         (_, Some(folder)) => write_all(&args, &page, folder),

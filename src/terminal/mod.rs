@@ -7,5 +7,5 @@ mod output;
 mod progress;
 pub mod table;
 
-pub use output::{Format, Stdout, error, note, print, print_json, reader_left, warn};
+pub use output::{Format, Stdout, bold, error, note, print, print_json, reader_left, warn};
 pub use progress::ProgressBar;

@@ -28,6 +28,12 @@ pub fn print(result: impl Display) -> anyhow::Result<()> {
     }
 }
 
+/// `text` in bold, if standard output takes styles.
+pub fn bold(text: &str) -> String {
+    let style = if takes_colour(&io::stdout()) { Style::new().bold() } else { Style::new() };
+    format!("{style}{text}{style:#}")
+}
+
 /// Prints a result as indented JSON.
 pub fn print_json(result: &impl serde::Serialize) -> anyhow::Result<()> {
     print(serde_json::to_string_pretty(result)?)

@@ -3,6 +3,9 @@
 mod support;
 
 // Benchmarks
+mod bench;
+#[cfg(unix)]
+mod hosts;
 
 // Reports
 mod browser;

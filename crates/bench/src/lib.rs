@@ -2,7 +2,16 @@
 //!
 //! This crate is internal to the `cipherlab` binary, and its interface may change in any release.
 
+mod cases;
 pub mod client;
 pub mod data;
+pub mod hosts;
+mod machine;
 pub mod protocol;
+mod run;
+mod setup;
+pub mod targets;
 pub mod worker;
+
+pub use run::{Forecast, estimate, run};
+pub use setup::{Error, Setup};

@@ -40,6 +40,11 @@ impl Change<'_> {
     pub fn is_slower_by(&self, fraction: f64) -> bool {
         self.ratio.has_interval() && 1.0 / self.ratio.high > 1.0 + fraction
     }
+
+    /// Whether the ratio is past that threshold, but its interval leaves room for doubt.
+    pub fn may_be_slower_by(&self, fraction: f64) -> bool {
+        1.0 / self.ratio.value > 1.0 + fraction && !self.is_slower_by(fraction)
+    }
 }
 
 impl<'a> Comparison<'a> {

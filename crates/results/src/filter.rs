@@ -35,13 +35,21 @@ impl Filter {
         let backend = row.backend.as_deref().unwrap_or("auto");
         names(&self.machines, &results.run_of(row).name)
             && allows(&self.workloads, |workload| *workload == task.workload)
-            && allows(&self.ciphers, |cipher| is_or_begins(&task.cipher, cipher, '-'))
-            && names(&self.modes, &task.mode)
+            && self.allows_cipher(&task.cipher)
+            && self.allows_mode(&task.mode)
             && allows(&self.directions, |direction| *direction == task.direction)
             && allows(&self.sizes, |bytes| *bytes == task.bytes)
             && allows(&self.providers, |provider| is_or_begins(&row.provider, provider, '@'))
-            && (row.provider != crate::OURS || names(&self.backends, backend))
+            && (row.library() != crate::OURS || names(&self.backends, backend))
             && allows(&self.threads, |threads| *threads == task.threads)
+    }
+
+    pub fn allows_cipher(&self, name: &str) -> bool {
+        allows(&self.ciphers, |cipher| is_or_begins(name, cipher, '-'))
+    }
+
+    pub fn allows_mode(&self, name: &str) -> bool {
+        names(&self.modes, name)
     }
 }
 

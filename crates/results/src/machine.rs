@@ -17,8 +17,11 @@ pub struct Machine {
     pub memory_bytes: u64,
     /// `linux`, `macos`, `windows` and so on.
     pub os: String,
-    /// The distribution or release, with the kernel's version.
+    /// The distribution or release.
     pub os_version: String,
+    /// The version of the operating system's kernel.
+    #[serde(default)]
+    pub kernel: String,
 }
 
 impl Machine {

@@ -26,6 +26,20 @@ pub struct Plan {
     pub label: Option<String>,
 }
 
+impl Plan {
+    /// The largest plan that is read.
+    pub const MAX_BYTES: u64 = 16 << 20;
+
+    /// One line.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a plan holds only strings, numbers and lists") + "\n"
+    }
+
+    pub fn from_json(text: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(text)
+    }
+}
+
 /// Every combination of these lists that exists. An empty list means the workload's default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -99,6 +99,12 @@ pub struct Sample {
     /// From the energy counters of the whole processor; never an estimate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joules: Option<f64>,
+    /// The mean of its calls' own times: in a transfer, the sender's encryption time for a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub latency_seconds: Option<f64>,
+    /// In a transfer, the receiving process's user plus system time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub receiver_cpu_seconds: Option<f64>,
 }
 
 impl Sample {
@@ -144,6 +150,7 @@ pub struct Row {
     /// An index into `runs`.
     pub run: usize,
     pub task: Task,
+    /// Its name in the run's `providers`: `openssl`, or `openssl@4.0.1` for a second build.
     pub provider: String,
     /// The backend that was forced on our ciphers. Absent for the automatic choice, and for peers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -187,6 +194,11 @@ impl Row {
             Some(backend) => format!("{}/{backend}", self.provider),
             None => self.provider.clone(),
         }
+    }
+
+    /// The provider's name without the version that tells two builds apart.
+    pub fn library(&self) -> &str {
+        self.provider.split_once('@').map_or(&self.provider, |(library, _)| library)
     }
 
     pub fn is_weak(&self) -> bool {

@@ -13,7 +13,7 @@ type Column = (&'static str, fn(&Line) -> String);
 const COLUMNS: &[Column] = &[
     ("machine", |line| text(&line.run.name)),
     ("workload", |line| line.row.task.workload.to_string()),
-    ("provider", |line| text(&line.row.provider)),
+    ("provider", |line| text(line.row.library())),
     ("provider_version", |line| {
         line.results
             .provider_of(line.row)
@@ -22,7 +22,7 @@ const COLUMNS: &[Column] = &[
     }),
     ("backend", |line| match &line.row.backend {
         Some(forced) => text(forced),
-        None if line.row.provider == OURS => text(&line.run.backend),
+        None if line.row.library() == OURS => text(&line.run.backend),
         None => String::new(),
     }),
     ("cipher", |line| text(&line.row.task.cipher)),
@@ -34,6 +34,7 @@ const COLUMNS: &[Column] = &[
     ("mb_per_s", |line| number((line.row.task.bytes > 0).then(|| line.row.throughput().value))),
     ("mb_per_s_low", |line| number(line.has_range().then(|| line.row.throughput().low))),
     ("mb_per_s_high", |line| number(line.has_range().then(|| line.row.throughput().high))),
+    ("contender", |line| text(&line.row.contender())),
     ("kernel", |line| text(&line.row.kernel)),
     ("content", |line| text(&line.row.task.content)),
     ("variant", |line| text(&line.row.task.variant)),

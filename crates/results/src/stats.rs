@@ -59,7 +59,11 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The value that `fraction` of the values do not exceed; NaN if there are none.
 pub fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
-    let values = sorted(values);
+    quantile_of_sorted(&sorted(values), fraction)
+}
+
+/// As [`quantile`], for values that are in ascending order.
+pub fn quantile_of_sorted(values: &[f64], fraction: f64) -> f64 {
     let rank = (fraction * values.len() as f64).ceil() as usize;
     values.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
 }

@@ -14,6 +14,7 @@ use cipherlab_common::Progress;
 
 use crate::protocol::{Hello, Job, Line, Malformed, Sample, Usage};
 use process::Process;
+pub(crate) use process::isolate;
 use reference::Expected;
 pub use reference::References;
 pub use spec::{Kind, ProviderSpec, SpecError};

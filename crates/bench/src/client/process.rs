@@ -137,7 +137,7 @@ pub fn displayable(words: &str) -> String {
 }
 
 /// Keeps the terminal's Ctrl-C from the child, which would otherwise look like a crash.
-fn isolate(command: &mut Command) {
+pub fn isolate(command: &mut Command) {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     #[cfg(windows)]

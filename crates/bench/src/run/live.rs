@@ -1,0 +1,127 @@
+//! The real executor: a child process for each provider, and this machine's clock and meters.
+
+use std::time::{Duration, Instant};
+
+use cipherlab_common::{Progress, Unit};
+use cipherlab_results::Provider;
+
+use super::{Entrant, Executor, Timing};
+use crate::Error;
+use crate::cases::Case;
+use crate::client::{Failure, Prepared, ProviderSpec, References, Worker};
+use crate::data::Inputs;
+use crate::machine::{self, EnergyMeter};
+
+pub struct Live<'a> {
+    start: Instant,
+    progress: &'a dyn Progress,
+    /// Declared before `inputs`, so that the workers end before their folder is removed.
+    members: Vec<Member>,
+    /// For each case so far, its member and its handle if it was accepted.
+    prepared: Vec<Option<(usize, Prepared)>>,
+    inputs: Inputs,
+    references: References,
+    meter: Option<EnergyMeter>,
+    seed: u64,
+}
+
+struct Member {
+    spec: ProviderSpec,
+    name: String,
+    worker: Result<Worker, Failure>,
+}
+
+impl<'a> Live<'a> {
+    pub fn start(cases: &[Case], seed: u64, progress: &'a dyn Progress) -> Result<Self, Error> {
+        let start = Instant::now();
+        let inputs = Inputs::new(seed).map_err(Error::Scratch)?;
+        let mut specs: Vec<&ProviderSpec> = Vec::new();
+        for case in cases {
+            specs.extend((!specs.contains(&&case.provider)).then_some(&case.provider));
+        }
+        let mut members = Vec::new();
+        for &spec in &specs {
+            progress.begin(&format!("Starting {}", spec.name()), None, Unit::Steps);
+            let worker = Worker::start(spec, progress);
+            let name = name(spec, worker.as_ref().ok(), &specs, &members);
+            members.push(Member { spec: spec.clone(), name, worker });
+        }
+        let (references, meter) = (References::default(), EnergyMeter::find());
+        Ok(Self { start, progress, members, prepared: Vec::new(), inputs, references, meter, seed })
+    }
+
+    fn member_of(&self, case: &Case) -> usize {
+        self.members
+            .iter()
+            .position(|member| member.spec == case.provider)
+            .expect("every provider was started")
+    }
+}
+
+/// The provider's own name, with its version where another build of it takes part.
+fn name(
+    spec: &ProviderSpec,
+    worker: Option<&Worker>,
+    all: &[&ProviderSpec],
+    named: &[Member],
+) -> String {
+    let is_usual = matches!(spec, ProviderSpec::Known { path: None, .. });
+    if is_usual || all.iter().filter(|other| other.name() == spec.name()).count() == 1 {
+        return spec.name().to_owned();
+    }
+    let name =
+        format!("{}@{}", spec.name(), worker.map_or("missing", |worker| &worker.hello().version));
+    let numbered = (2..).map(|number| format!("{name}#{number}"));
+    let mut names = std::iter::once(name.clone()).chain(numbered);
+    names
+        .find(|name| named.iter().all(|member| member.name != *name))
+        .expect("the numbers never run out")
+}
+
+impl Executor for Live<'_> {
+    fn now(&self) -> f64 {
+        self.start.elapsed().as_secs_f64()
+    }
+
+    fn prepare(&mut self, case: &Case) -> Result<Result<Entrant, Failure>, Error> {
+        let member = self.member_of(case);
+        let prepared = match &mut self.members[member].worker {
+            Ok(worker) => worker.prepare(
+                &case.job(&mut self.inputs, self.seed)?,
+                &mut self.references,
+                self.progress,
+            ),
+            Err(failure) => Err(failure.clone()),
+        };
+        self.prepared.push(prepared.clone().ok().map(|prepared| (member, prepared)));
+        Ok(prepared.map(|prepared| Entrant { kernel: prepared.kernel }))
+    }
+
+    fn time(&mut self, case: usize, iterations: u64, timeout: Duration) -> Result<Timing, Failure> {
+        let (member, prepared) =
+            self.prepared[case].as_ref().expect("only accepted cases are timed");
+        let worker = self.members[*member].worker.as_mut().map_err(|failure| failure.clone())?;
+        let (start, before) = (Instant::now(), self.meter.as_ref().and_then(EnergyMeter::read));
+        let reply = worker.run(prepared, iterations, timeout, self.progress)?;
+        let joules =
+            self.meter.as_ref().zip(before).and_then(|(meter, before)| meter.joules_since(&before));
+        // The meter also ran while the request and the reply travelled.
+        let share = reply.wall.div_duration_f64(start.elapsed()).min(1.0);
+        Ok(Timing { reply, joules: joules.map(|joules| joules * share) })
+    }
+
+    fn time_references(&mut self) -> Vec<(String, f64)> {
+        machine::time_references()
+    }
+
+    fn provider(&self, case: &Case) -> (String, Option<Provider>) {
+        let Member { name, worker, .. } = &self.members[self.member_of(case)];
+        let hello = worker.as_ref().ok().map(Worker::hello);
+        let provider = hello.map(|hello| Provider {
+            name: name.clone(),
+            version: hello.version.clone(),
+            note: hello.note.clone(),
+        });
+        (name.clone(), provider)
+    }
+}

@@ -1,0 +1,138 @@
+//! `cipherlab bench`: runs a plan, saves the results and the report, and prints a summary.
+
+mod args;
+
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use cipherlab_bench::hosts;
+use cipherlab_common::Progress;
+use cipherlab_common::text::printable_path;
+use cipherlab_common::units::format_duration;
+use cipherlab_results::{GapKind, Plan, Results};
+
+use crate::exit::wrong_call;
+use crate::results_folder::ResultsFolder;
+use crate::summary::{self, Page};
+use crate::terminal::{self, ProgressBar};
+pub use args::Args;
+use args::Format;
+
+/// How much measuring a crash or a power cut can lose.
+const SAVE_EVERY: Duration = Duration::from_secs(30);
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.serve {
+        return Ok(hosts::serve(std::io::stdin(), &mut terminal::Stdout)?);
+    }
+    if args.output.schema {
+        return terminal::print(Results::schema().trim_end());
+    }
+    if let Some(path) = &args.output.show {
+        return show(&args, &args.chosen_rows(Results::load(path)?)?);
+    }
+    let plan = args.plan()?;
+    if args.dry_run {
+        let forecast = cipherlab_bench::estimate(&plan, &args.setup()).map_err(failure)?;
+        return terminal::print(format!(
+            "{} cases, about {}",
+            forecast.cases,
+            format_duration(forecast.duration)
+        ));
+    }
+    let mut folder = (!args.output.no_save)
+        .then(|| ResultsFolder::create(args.output.out_dir.clone()))
+        .transpose()?;
+    let progress = ProgressBar::start();
+    let results = measure(&args, &plan, folder.as_mut(), &progress)?;
+    let is_interrupted = progress.is_cancelled();
+    drop(progress);
+
+    let is_particular = !(args.provider.is_empty() && args.cases.cipher.is_empty());
+    summary::explain_gaps(
+        &results,
+        (is_particular || args.output.all) && !args.targets,
+        !args.host.is_empty(),
+    );
+    if results.rows.is_empty() {
+        bail!(if is_interrupted {
+            "interrupted before anything was timed"
+        } else {
+            "no case gave a figure"
+        });
+    }
+    // The figures are shown even if they cannot be saved, and saved even if they cannot be shown.
+    let saved = folder.as_mut().map_or(Ok(()), |folder| save(folder, &results));
+    show(&args, &results).and(saved)?;
+    check(&results, is_interrupted)
+}
+
+fn measure(
+    args: &Args,
+    plan: &Plan,
+    mut folder: Option<&mut ResultsFolder>,
+    progress: &dyn Progress,
+) -> anyhow::Result<Results> {
+    if let Some(fleet) = args.fleet()? {
+        return fleet.run(plan, progress).map_err(failure);
+    }
+    let mut last_saved = Instant::now();
+    let mut keep = |so_far: &Results| {
+        if let Some(folder) = folder.as_mut().filter(|_| last_saved.elapsed() > SAVE_EVERY) {
+            folder
+                .write("results.json", &so_far.to_json())
+                .unwrap_or_else(|error| progress.notice(&format!("{error:#}")));
+            last_saved = Instant::now();
+        }
+    };
+    cipherlab_bench::run(plan, &args.setup(), progress, &mut keep).map_err(failure)
+}
+
+fn save(folder: &mut ResultsFolder, results: &Results) -> anyhow::Result<()> {
+    folder.write("results.json", &results.to_json())?;
+    folder.write("report.html", &cipherlab_report::html(results))?;
+    terminal::note(format!(
+        "Saved results.json and report.html in {}",
+        printable_path(folder.path())
+    ));
+    Ok(())
+}
+
+fn show(args: &Args, results: &Results) -> anyhow::Result<()> {
+    summary::warn_of_noise(results);
+    let page = match args.output.format {
+        Format::Json => return terminal::print(results.to_json().trim_end()),
+        Format::Csv => return terminal::print(results.to_csv().trim_end()),
+        _ if args.targets => {
+            let in_full = args.output.all || !args.cases.cipher.is_empty();
+            Page::of_targets(results, &args.chosen_targets()?, in_full)?
+        }
+        _ => Page::of_results(results, args.output.all),
+    };
+    if args.output.format == Format::Markdown {
+        terminal::print(page.markdown())
+    } else {
+        page.print()
+    }
+}
+
+/// A provider that is not installed, or lacks a cipher, is no failure.
+fn check(results: &Results, is_interrupted: bool) -> anyhow::Result<()> {
+    let count = |kind| results.gaps.iter().filter(|gap| gap.kind == kind).count();
+    match (count(GapKind::Mismatch), count(GapKind::Failed)) {
+        _ if is_interrupted => bail!("interrupted; the results hold what was measured"),
+        (0, 0) => Ok(()),
+        (0, failed) => bail!(
+            "{} failed, as told above; the other figures stand",
+            summary::count(failed, "case or host", "cases or hosts")
+        ),
+        (wrong, _) => bail!(
+            "{} gave output that differs from the reference, and got no figure",
+            summary::count(wrong, "case", "cases")
+        ),
+    }
+}
+
+pub fn failure(error: cipherlab_bench::Error) -> anyhow::Error {
+    if error.is_wrong_call() { wrong_call(error) } else { error.into() }
+}

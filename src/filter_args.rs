@@ -1,0 +1,173 @@
+//! The flags that choose cases to run, or rows of saved results.
+
+use cipherlab_ciphers::{Backend, Mode, Spec};
+use cipherlab_common::text::{nearest, printable};
+use cipherlab_common::units::parse_size;
+use cipherlab_results::{Filter, Operation, Results, Workload};
+
+use crate::exit::wrong_call;
+
+/// The flags that `bench` shares with the commands that read its results.
+#[derive(clap::Args)]
+pub struct CaseArgs {
+    /// Ciphers or families, as in `cipherlab list`
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub cipher: Vec<String>,
+
+    /// Modes, such as ctr, cbc and gcm
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub mode: Vec<String>,
+
+    /// encrypt, decrypt, or another operation such as keygen or sign
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub direction: Vec<Operation>,
+
+    /// Sizes of messages or files, such as 64,16KiB; 16..1MiB sweeps in steps of four times
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_sizes)]
+    size: Vec<Sizes>,
+
+    /// Backends of our own ciphers, as in `cipherlab list backends`, or auto
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub backend: Vec<String>,
+
+    /// Numbers of threads, each with its own messages
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_count)]
+    pub threads: Vec<u32>,
+
+    /// memory, key-setup, file, streams, transfer, packets, together or public-key
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub workload: Vec<Workload>,
+}
+
+#[derive(Clone)]
+struct Sizes(Vec<u64>);
+
+fn parse_sizes(text: &str) -> anyhow::Result<Sizes> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let (first, last) = (parse_size(first)?, parse_size(last)?);
+    anyhow::ensure!(
+        (1..=last).contains(&first),
+        "sizes must be above zero, and a sweep must go upwards"
+    );
+    let steps = std::iter::successors(Some(first), |size| size.checked_mul(4));
+    Ok(Sizes(steps.take_while(|&size| size < last).chain([last]).collect()))
+}
+
+pub fn parse_count(text: &str) -> Result<u32, &'static str> {
+    text.trim().parse().map_err(|_| "it is not a whole number")
+}
+
+impl CaseArgs {
+    pub fn sizes(&self) -> Vec<u64> {
+        self.size.iter().flat_map(|sizes| sizes.0.iter().copied()).collect()
+    }
+
+    /// Other programs' spellings become the names that results hold.
+    pub fn filter(&self) -> Filter {
+        let specs = || self.cipher.iter().map(|name| name.parse::<Spec>().ok());
+        let cipher = |(name, spec): (&String, Option<Spec>)| match spec {
+            _ if name.trim().eq_ignore_ascii_case("rijndael") => name.clone(),
+            Some(spec) if spec.names_key_size() => spec.cipher().to_string(),
+            Some(spec) => spec.cipher().family().name().to_owned(),
+            None => name.clone(),
+        };
+        let mut modes = canonical::<Mode>(&self.mode);
+        // A mode in a name narrows the filter only if no other name asks for all its modes.
+        let named_modes: Option<Vec<Mode>> = specs().map(|spec| spec?.mode()).collect();
+        modes.extend(named_modes.iter().flatten().map(Mode::to_string));
+        Filter {
+            workloads: self.workload.clone(),
+            ciphers: self.cipher.iter().zip(specs()).map(cipher).collect(),
+            modes,
+            directions: self.direction.clone(),
+            sizes: self.sizes(),
+            backends: canonical::<Backend>(&self.backend),
+            threads: self.threads.clone(),
+            ..Filter::default()
+        }
+    }
+}
+
+fn canonical<T: std::str::FromStr + ToString>(names: &[String]) -> Vec<String> {
+    names
+        .iter()
+        .map(|name| name.parse().map_or_else(|_| name.clone(), |known: T| known.to_string()))
+        .collect()
+}
+
+/// The flags that choose rows of saved results.
+#[derive(clap::Args)]
+pub struct FilterArgs {
+    #[command(flatten)]
+    cases: CaseArgs,
+
+    /// Providers, such as cipherlab and openssl
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    provider: Vec<String>,
+
+    /// Machines, by their labels or host names
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    machine: Vec<String>,
+}
+
+impl FilterArgs {
+    pub fn filter(&self) -> Filter {
+        Filter {
+            providers: self.provider.clone(),
+            machines: self.machine.clone(),
+            ..self.cases.filter()
+        }
+    }
+
+    /// The chosen rows. It is a wrong call if the flags leave none.
+    pub fn apply(&self, results: &Results) -> anyhow::Result<Results> {
+        choose(&self.filter(), results)
+    }
+}
+
+/// The rows that match. It is a wrong call if the filter leaves none.
+pub fn choose(filter: &Filter, results: &Results) -> anyhow::Result<Results> {
+    let kept = filter.apply(results);
+    if kept.rows.is_empty() && !results.rows.is_empty() {
+        return Err(wrong_call(no_match(filter, results)));
+    }
+    Ok(kept)
+}
+
+/// Names the first flag that matches nothing by itself, and what it could be.
+fn no_match(filter: &Filter, results: &Results) -> String {
+    type Field =
+        (&'static str, fn(&Filter) -> Filter, fn(&Results, &cipherlab_results::Row) -> String);
+    macro_rules! only {
+        ($field:ident) => {
+            |all| Filter { $field: all.$field.clone(), ..Filter::default() }
+        };
+    }
+    let fields: [Field; 9] = [
+        ("cipher", only!(ciphers), |_, row| row.task.cipher.clone()),
+        ("mode", only!(modes), |_, row| row.task.mode.clone()),
+        ("provider", only!(providers), |_, row| row.provider.clone()),
+        ("machine", only!(machines), |results, row| results.run_of(row).name.clone()),
+        ("backend", only!(backends), |_, row| row.backend.clone().unwrap_or("auto".to_owned())),
+        ("direction", only!(directions), |_, row| row.task.direction.to_string()),
+        ("size", only!(sizes), |_, row| row.task.bytes.to_string()),
+        ("threads", only!(threads), |_, row| row.task.threads.to_string()),
+        ("workload", only!(workloads), |_, row| row.task.workload.to_string()),
+    ];
+    let matches_nothing = |(_, alone, _): &Field| alone(filter).apply(results).rows.is_empty();
+    let Some((flag, alone, value)) = fields.into_iter().find(matches_nothing) else {
+        return "no row matches all these filters together; leave one out".to_owned();
+    };
+    let present: std::collections::BTreeSet<String> =
+        results.rows.iter().map(|row| value(results, row)).collect();
+    let Filter { ciphers, modes, providers, machines, .. } = alone(filter);
+    let near = [ciphers, modes, providers, machines]
+        .concat()
+        .iter()
+        .find_map(|word| nearest(word, &present));
+    let hint = near.map(|name| format!(" (did you mean {name}?)")).unwrap_or_default();
+    printable(&format!(
+        "no row matches --{flag}{hint}; the results have {}",
+        Vec::from_iter(present).join(", ")
+    ))
+}

@@ -1,0 +1,95 @@
+//! Results as they read in a terminal.
+
+mod comparison;
+mod detail;
+mod figures;
+mod overview;
+mod page;
+mod targets;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cipherlab_results::{Answer, GapKind, Results, Row, Run};
+
+use crate::terminal;
+pub use figures::count;
+pub use page::Page;
+
+impl Page {
+    /// Each run's table, and then the answer. The default plan gets a line a cipher unless `in_full`.
+    pub fn of_results(results: &Results, in_full: bool) -> Self {
+        let mut page = Self::default();
+        for (index, run) in results.runs.iter().enumerate() {
+            let rows: Vec<&Row> = results.rows_of(index).collect();
+            page.introduce(run);
+            if !in_full && overview::suits(run, &rows) {
+                overview::add(&mut page, &rows);
+            } else {
+                detail::add(&mut page, run, &rows);
+            }
+            page.text(figures::sources(run, &rows));
+        }
+        for answer in Answer::all(results) {
+            page.conclude(&results.runs[answer.run], &answer);
+        }
+        page
+    }
+
+    fn introduce(&mut self, run: &Run) {
+        self.heading(format!("{}: {}", run.name, run.machine.summary()));
+        let version = |provider: &cipherlab_results::Provider| {
+            let name = provider.name.split('@').next().unwrap_or_default();
+            let note = provider.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+            format!("{name} {}{note}", provider.version)
+        };
+        self.text(run.providers.iter().map(version).collect::<Vec<_>>().join(", "));
+    }
+
+    fn conclude(&mut self, run: &Run, answer: &Answer) {
+        self.heading(format!("What to use on {}", run.name));
+        for pick in &answer.picks {
+            self.text(format!("{}: {}. {}", pick.purpose, pick.choice, pick.reason));
+        }
+        answer.cautions.iter().for_each(|caution| self.text(caution));
+    }
+}
+
+pub fn warn_of_noise(results: &Results) {
+    for run in &results.runs {
+        let place =
+            if results.runs.len() > 1 { format!("on {}, ", run.name) } else { String::new() };
+        run.warnings.iter().for_each(|warning| {
+            terminal::warn(format!("{place}{}; {}", warning.problem, warning.remedy))
+        });
+    }
+}
+
+/// Tells of the gaps that no notice announced: those on other machines, and what providers lack.
+/// Every library lacks something, so that is told only if `lacks_matter` or nothing else was found.
+pub fn explain_gaps(results: &Results, lacks_matter: bool, are_remote: bool) {
+    let mut groups: BTreeMap<_, (&str, BTreeSet<String>)> = BTreeMap::new();
+    for gap in &results.gaps {
+        let is_wanted = match gap.kind {
+            GapKind::Unsupported => lacks_matter || results.rows.is_empty(),
+            _ => are_remote,
+        };
+        if let Some(run) = gap.run.filter(|_| is_wanted) {
+            let group = groups
+                .entry((run, &gap.source, gap.kind))
+                .or_insert((&gap.reason, BTreeSet::new()));
+            group.1.extend(gap.task.as_ref().map(|task| task.algorithm()));
+        }
+    }
+    for ((run, source, _), (reason, algorithms)) in groups {
+        let place =
+            if are_remote { format!("On {}, ", results.runs[run].name) } else { String::new() };
+        let what = match algorithms.len() {
+            0 => "is left out".to_owned(),
+            1..=4 => format!("has no figure for {}", Vec::from_iter(algorithms).join(", ")),
+            many => format!(
+                "has no figure for {many} ciphers and modes (the report lists them), such as"
+            ),
+        };
+        terminal::note(format!("{place}{source} {what}: {reason}"));
+    }
+}

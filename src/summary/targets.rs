@@ -1,0 +1,169 @@
+//! Each speed target beside the ratio that was measured.
+
+use cipherlab_bench::targets::{Outcome, Target, Verdict};
+use cipherlab_common::units::format_size;
+use cipherlab_results::{OURS, Results, Row, Workload};
+
+use super::figures;
+use super::page::{Cell, Column, Page};
+use crate::terminal::table::Color;
+
+impl Page {
+    /// A grid of ratios for each group, then the targets that were missed. `in_full` lists them all.
+    pub fn of_targets(
+        results: &Results,
+        targets: &[Target],
+        in_full: bool,
+    ) -> anyhow::Result<Self> {
+        let mut page = Self::default();
+        for (index, run) in results.runs.iter().enumerate() {
+            let outcomes: Vec<Outcome> =
+                targets.iter().filter_map(|target| target.outcome(results, index)).collect();
+            anyhow::ensure!(
+                !outcomes.is_empty(),
+                "{} measured no target; run `cipherlab bench --targets`",
+                run.name
+            );
+            page.introduce(run);
+            page.text(figures::sources(run, &results.rows_of(index).collect::<Vec<_>>()));
+            page.text("Each ratio is our speed over the fastest other library's, unless its heading says otherwise. Messages are 16 KiB unless stated.");
+            for group in outcomes.chunk_by(|a, b| a.target.group == b.target.group) {
+                page.heading(&group[0].target.group);
+                page.table(if in_full { list(&Vec::from_iter(group)) } else { grid(group) });
+            }
+            let is_missed =
+                |outcome: &&Outcome| matches!(outcome.verdict(), Verdict::Near | Verdict::Short);
+            let missed: Vec<&Outcome> = outcomes.iter().filter(is_missed).collect();
+            if !in_full && !missed.is_empty() {
+                page.heading("Targets not met");
+                page.table(list(&missed));
+            }
+            page.heading("In all");
+            page.text(tally(&outcomes, targets.len()));
+        }
+        Ok(page)
+    }
+}
+
+fn operation(outcome: &Outcome) -> String {
+    let point = &outcome.target.point;
+    let size = if matches!(point.bytes, 0 | 16384) {
+        String::new()
+    } else {
+        format!(" {}", format_size(point.bytes))
+    };
+    format!("{} {}{size}", point.mode, &point.direction.name()[..3])
+}
+
+fn word(verdict: Verdict) -> (&'static str, Option<Color>) {
+    match verdict {
+        Verdict::Met => ("met", Some(Color::Green)),
+        Verdict::Near => ("near", Some(Color::Yellow)),
+        Verdict::Short => ("short", Some(Color::Red)),
+        Verdict::NoPeer => ("no peer", None),
+    }
+}
+
+/// Ciphers down, operations across.
+fn grid(group: &[Outcome]) -> Vec<Column> {
+    let ciphers = distinct(group.iter().map(|outcome| &outcome.target.point.cipher));
+    let of_cipher =
+        |cipher| group.iter().filter(move |outcome| &outcome.target.point.cipher == cipher);
+    let joined = |cipher, part: &dyn Fn(&Outcome) -> Option<String>| {
+        distinct(of_cipher(cipher).filter_map(part)).join(", ")
+    };
+    let targets = ciphers
+        .iter()
+        .map(|&cipher| joined(cipher, &|outcome| Some(format!("{}×", outcome.target.ratio))));
+    let mut columns =
+        vec![Column::text("Cipher", ciphers.iter().copied()), Column::text("Target", targets)];
+    for title in distinct(group.iter().map(operation)) {
+        let cell =
+            |&cipher| of_cipher(cipher).find(|outcome| operation(outcome) == title).map(ratio_cell);
+        columns.push(Column::numbers(
+            &title,
+            ciphers.iter().map(|cipher| cell(cipher).unwrap_or_default()),
+        ));
+    }
+    let peer =
+        |outcome: &Outcome| Some(outcome.against?.0.provider.clone()).filter(|name| name != OURS);
+    columns.push(
+        Column::text("Fastest peers", ciphers.iter().map(|&cipher| joined(cipher, &peer)))
+            .optional(),
+    );
+    columns
+}
+
+fn ratio_cell(outcome: &Outcome) -> Cell {
+    let (word, colour) = word(outcome.verdict());
+    match outcome.against {
+        Some((_, ratio)) if outcome.verdict() == Verdict::Met => figures::times(ratio.value).into(),
+        Some((_, ratio)) => {
+            Cell::coloured(format!("{word} {}", figures::times(ratio.value)), colour)
+        }
+        None => word.into(),
+    }
+}
+
+/// A line for each target.
+fn list(outcomes: &[&Outcome]) -> Vec<Column> {
+    let cells = |cell: &dyn Fn(&Outcome) -> Option<String>| -> Vec<String> {
+        outcomes.iter().map(|outcome| cell(outcome).unwrap_or_default()).collect()
+    };
+    let described = |outcome: &Outcome| match &outcome.target.point {
+        point if point.threads > 1 => format!("{}, {} threads", operation(outcome), point.threads),
+        point if point.workload != Workload::Memory => {
+            format!("{}, {}", operation(outcome), point.workload)
+        }
+        _ => operation(outcome),
+    };
+    let verdicts = outcomes.iter().map(|outcome| word(outcome.verdict()));
+    vec![
+        Column::text("Cipher", outcomes.iter().map(|outcome| &outcome.target.point.cipher)),
+        Column::text("Operation", outcomes.iter().map(|outcome| described(outcome))),
+        Column::numbers("Ours", outcomes.iter().map(|outcome| speed(outcome.ours))),
+        Column::text("Against", cells(&|outcome| Some(outcome.against?.0.provider.clone()))),
+        Column::numbers("Its speed", cells(&|outcome| Some(speed(outcome.against?.0)))),
+        Column::numbers("Ratio", cells(&|outcome| Some(figures::times(outcome.against?.1.value)))),
+        Column::text("Interval", cells(&|outcome| Some(figures::interval(outcome.against?.1))))
+            .optional(),
+        Column::numbers(
+            "Target",
+            outcomes.iter().map(|outcome| format!("{}×", outcome.target.ratio)),
+        ),
+        Column::text("Verdict", verdicts.map(|(word, colour)| Cell::coloured(word, colour))),
+    ]
+}
+
+fn speed(row: &Row) -> String {
+    if row.task.bytes > 0 {
+        format!("{} MB/s", figures::number(row.speed().value))
+    } else {
+        figures::seconds(row.seconds_per_call().value)
+    }
+}
+
+fn tally(outcomes: &[Outcome], planned: usize) -> String {
+    let with = |verdict| outcomes.iter().filter(|outcome| outcome.verdict() == verdict).count();
+    let parts = [
+        (with(Verdict::Met), "met"),
+        (with(Verdict::Near), "near (the median is short, but its 95% interval is not)"),
+        (with(Verdict::Short), "short"),
+        (with(Verdict::NoPeer), "with no peer to measure against"),
+        (planned - outcomes.len(), "not measured"),
+    ];
+    let parts: Vec<String> = parts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
+    format!("Of {}: {}.", figures::count(planned, "target", "targets"), parts.join(", "))
+}
+
+/// Each value once, in the order of first appearance.
+fn distinct<T: PartialEq>(values: impl Iterator<Item = T>) -> Vec<T> {
+    values.fold(Vec::new(), |mut seen, value| {
+        seen.extend((!seen.contains(&value)).then_some(value));
+        seen
+    })
+}
