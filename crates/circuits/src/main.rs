@@ -23,13 +23,15 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 Usage: cargo run --release -p cipherlab-circuits -- COMMAND
 
-  generate            Write the S-box code from the stored circuits
-  search SET SECONDS  Spend SECONDS (up to 65535) on each S-box of SET, keep any better circuit,
-                      and write the code. Without a stored file, start from the tables
+  generate
+      Write the S-box code from the stored circuits
+  search SET SECONDS [SBOX...]
+      Spend SECONDS (up to 65535) on each S-box of SET, or on those named, keep any better
+      circuit, and write the code. Without a stored file, start from the tables
 
 SET is des-binary, des-ternary, serpent-binary or serpent-ternary.
 
-Example: cargo run --release -p cipherlab-circuits -- search des-ternary 60";
+Example: cargo run --release -p cipherlab-circuits -- search des-ternary 60 s1 s5";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -37,9 +39,9 @@ fn main() -> ExitCode {
     let sets = Set::all();
     let outcome = match arguments[..] {
         ["generate"] => Some(sets.iter().try_for_each(generate)),
-        ["search", name, seconds] => (sets.iter().find(|set| set.name() == name))
+        ["search", name, seconds, ref sboxes @ ..] => (sets.iter().find(|set| set.name() == name))
             .zip(seconds.parse::<u16>().ok())
-            .map(|(set, seconds)| search(set, Duration::from_secs(seconds.into()))),
+            .map(|(set, seconds)| search(set, sboxes, Duration::from_secs(seconds.into()))),
         _ => None,
     };
     match outcome {
@@ -59,7 +61,13 @@ fn generate(set: &Set) -> Result<()> {
     Ok(fs::write(set.code_path(), emit::module(set, &set.load()?))?)
 }
 
-fn search(set: &Set, time: Duration) -> Result<()> {
+fn search(set: &Set, chosen: &[&str], time: Duration) -> Result<()> {
+    let names: Vec<&str> = set.sboxes.iter().map(|sbox| sbox.name.as_str()).collect();
+    if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
+        return Err(
+            format!("there is no S-box {unknown:?}; choose from {}", names.join(", ")).into()
+        );
+    }
     let mut rng = fastrand::Rng::new();
     let mut circuits: Vec<Circuit> = if set.circuits_path().exists() {
         set.load()?
@@ -67,6 +75,9 @@ fn search(set: &Set, time: Duration) -> Result<()> {
         set.sboxes.iter().map(|sbox| search::first_circuit(sbox, &mut rng)).collect()
     };
     for (sbox, circuit) in set.sboxes.iter().zip(&mut circuits) {
+        if !chosen.is_empty() && !chosen.contains(&sbox.name.as_str()) {
+            continue;
+        }
         let before = circuit.gates.len();
         *circuit =
             search::improve(sbox, set.arity, circuit.clone(), Instant::now() + time, &mut rng);

@@ -57,14 +57,14 @@ fn cost(sbox: &Sbox, circuit: &Circuit) -> f64 {
     circuit.gates.len() as f64 + sbox.gates_per_cycle * f64::from(latency(sbox, circuit))
 }
 
-/// The cycles until the last output is ready. Plain x86-64 needs a NOT before an AND-NOT.
+/// The cycles until the last output is ready.
 pub fn latency(sbox: &Sbox, circuit: &Circuit) -> u32 {
     let mut ready = sbox.arrivals.to_vec();
     for gate in &circuit.gates {
         let [a, b, c] = gate.inputs.map(|wire| ready[wire]);
         ready.push(match gate.binary_table() {
-            Some(Gate::FIRST_ONLY) => a.max(b + 1) + 1,
-            Some(Gate::SECOND_ONLY) => b.max(a + 1) + 1,
+            Some(Gate::FIRST_ONLY) => a.max(b + sbox.not_cycles) + 1,
+            Some(Gate::SECOND_ONLY) => b.max(a + sbox.not_cycles) + 1,
             _ => a.max(b).max(c) + 1,
         });
     }

@@ -17,6 +17,8 @@ pub struct Sbox {
     pub table: Vec<u8>,
     /// The cycle in which each input is ready, counted from the earliest.
     pub arrivals: &'static [u32],
+    /// What the NOT of an AND-NOT adds: a cycle in scalar code on plain x86-64, nothing in vectors.
+    pub not_cycles: u32,
     /// How many gates the search may spend to save a cycle of latency.
     pub gates_per_cycle: f64,
 }
@@ -96,13 +98,14 @@ fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// DES runs eight S-boxes side by side, so latency only breaks ties.
+/// A processor looks ahead over only two or three of the eight S-boxes, so their latency counts too.
 fn des_sboxes() -> Vec<Sbox> {
     let sbox = |index| Sbox {
         name: format!("s{}", index + 1),
         table: (0..64).map(|input| des::substitute(index, input)).collect(),
         arrivals: &[0; 6],
-        gates_per_cycle: 0.04,
+        not_cycles: 0,
+        gates_per_cycle: 0.3,
     };
     (0..8).map(sbox).collect()
 }
@@ -114,12 +117,14 @@ fn serpent_sboxes(arity: Arity) -> Vec<Sbox> {
         table: table.to_vec(),
         // The linear transformation finishes words 1 and 3 first.
         arrivals: &[3, 0, 3, 0],
+        not_cycles: u32::from(arity == Arity::Binary),
         gates_per_cycle: if arity == Arity::Binary { 0.7 } else { 0.1 },
     });
     let inverse = serpent::INVERSE_SBOXES.iter().enumerate().map(|(index, table)| Sbox {
         name: format!("inverse{index}"),
         table: table.to_vec(),
         arrivals: &[0; 4],
+        not_cycles: 0,
         gates_per_cycle: 0.2,
     });
     forward.chain(inverse).collect()

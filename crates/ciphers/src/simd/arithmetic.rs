@@ -1,5 +1,7 @@
 //! The lane operations that RC6, IDEA and RC2 need beyond the common ones.
 
+use zeroize::Zeroize;
+
 use super::logic::Logic;
 use super::{Isa, Lanes16, Lanes32, Portable};
 
@@ -47,36 +49,79 @@ impl Compare16 for u16 {
     }
 }
 
-/// An instruction set that can look up 16-bit lanes in a table of 64 words.
-pub(crate) trait Lookup64: Isa {
-    /// The table in the layout that suits the instructions.
-    type Table;
+/// A table of 64 words, in both the layouts that look-ups use.
+pub(crate) struct Table64 {
+    words: [u16; 64],
+    /// The words' low bytes and their high bytes, in rows that are each XORed with the row before.
+    row_differences: [[[u8; 16]; 4]; 2],
+}
 
-    fn table64(self, words: &[u16; 64]) -> Self::Table;
-    /// The entries at the low six bits of each lane.
-    fn look_up64(self, table: &Self::Table, indices: Self::V16) -> Self::V16;
+impl Table64 {
+    /// Fills the table from little-endian words.
+    pub(crate) fn set(&mut self, bytes: &[u8; 128]) {
+        for (word, pair) in self.words.iter_mut().zip(bytes.as_chunks().0) {
+            *word = u16::from_le_bytes(*pair);
+        }
+        let [low, high] = &mut self.row_differences;
+        for i in 0..64 {
+            let difference = self.words[i] ^ if i < 16 { 0 } else { self.words[i - 16] };
+            [low[i / 16][i % 16], high[i / 16][i % 16]] = difference.to_le_bytes();
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(&self) -> &[u16; 64] {
+        &self.words
+    }
+
+    /// The entry at the low six bits of `index`.
+    #[inline(always)]
+    pub(crate) fn entry(&self, index: u16) -> u16 {
+        self.words[usize::from(index) % 64]
+    }
+
+    /// Looks up bytes below 64, and returns the words for the low and the high half of each segment.
+    ///
+    /// A shuffle gives zero for a negative index. Counting the index down by 16 a row therefore
+    /// sums the differences up to its own row, with no comparison or blend. This relies on x86,
+    /// whose shuffles ignore bits 4 to 6.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn by_shuffles<S: super::ShuffleSimd>(&self, simd: S, indices: S::V) -> [S::V; 2] {
+        use super::{Shuffle, Vector, each};
+        let offsets = each!(4, |row| indices.add8(simd.splat8((16 * row as u8).wrapping_neg())));
+        let [low, high] = each!(2, |byte| {
+            let rows = &self.row_differences[byte];
+            let [a, b, c, d] =
+                each!(4, |row| simd.splat128(&rows[row]).shuffle_bytes(offsets[row]));
+            a ^ b ^ c ^ d
+        });
+        [low.zip_low8(high), low.zip_high8(high)]
+    }
+}
+
+impl Default for Table64 {
+    fn default() -> Self {
+        Self { words: [0; 64], row_differences: Default::default() }
+    }
+}
+
+impl Zeroize for Table64 {
+    fn zeroize(&mut self) {
+        self.words.zeroize();
+        self.row_differences.zeroize();
+    }
+}
+
+/// An instruction set that can look up 16-bit lanes in a [`Table64`].
+pub(crate) trait Lookup64: Isa {
+    /// The entries at the low six bits of each lane. Two vectors of such indices fit in one of bytes.
+    fn look_up64(self, table: &Table64, indices: [Self::V16; 2]) -> [Self::V16; 2];
 }
 
 impl Lookup64 for Portable {
-    type Table = [u16; 64];
-
     #[inline(always)]
-    fn table64(self, words: &[u16; 64]) -> Self::Table {
-        *words
+    fn look_up64(self, table: &Table64, [a, b]: [u16; 2]) -> [u16; 2] {
+        [table.entry(a), table.entry(b)]
     }
-
-    #[inline(always)]
-    fn look_up64(self, table: &Self::Table, index: u16) -> u16 {
-        table[usize::from(index) % 64]
-    }
-}
-
-/// The bytes of a table, least significant first.
-#[inline(always)]
-pub(super) fn table_bytes(words: &[u16; 64]) -> [u8; 128] {
-    let mut bytes = [0; 128];
-    for (pair, word) in bytes.as_chunks_mut().0.iter_mut().zip(words) {
-        *pair = word.to_le_bytes();
-    }
-    bytes
 }

@@ -2,10 +2,10 @@
 
 use std::arch::aarch64::*;
 
-use super::arithmetic::{Arithmetic32, Compare16, Lookup64, table_bytes};
+use super::arithmetic::{Arithmetic32, Compare16, Lookup64, Table64};
 use super::logic::Logic;
 use super::neon::{Neon, Quad};
-use super::{Isa, Lanes16, Simd, each};
+use super::{Lanes16, Vector, each};
 
 /// The compiler finds NEON's bit selection by itself.
 impl<const AES: bool> Logic for Quad<AES> {}
@@ -43,24 +43,17 @@ impl<const AES: bool> Compare16 for Quad<AES> {
     }
 }
 
+/// One instruction looks up 64 bytes, so the words' low and high bytes take one each.
 impl<const AES: bool> Lookup64 for Neon<AES> {
-    type Table = [uint8x16x4_t; 2];
-
     #[inline(always)]
-    fn table64(self, words: &[u16; 64]) -> Self::Table {
-        let bytes = table_bytes(words);
-        let [a, b, c, d, e, f, g, h] = each!(8, |row| self.load(&bytes[16 * row..]).0);
-        [uint8x16x4_t(a, b, c, d), uint8x16x4_t(e, f, g, h)]
-    }
-
-    /// Each look-up covers 64 bytes. The second leaves the lanes that are out of its range alone.
-    #[inline(always)]
-    fn look_up64(self, [low, high]: &Self::Table, indices: Quad<AES>) -> Quad<AES> {
-        let offsets =
-            (indices & self.splat16(63)).mul16(self.splat16(0x0202)) | self.splat16(0x0100);
-        // SAFETY: the token proves NEON.
-        Quad(unsafe {
-            vqtbx4q_u8(vqtbl4q_u8(*low, offsets.0), *high, (offsets ^ self.splat8(64)).0)
-        })
+    fn look_up64(self, table: &Table64, [a, b]: [Quad<AES>; 2]) -> [Quad<AES>; 2] {
+        // SAFETY: the token proves NEON, and 16 words fill two registers.
+        let [low, high] = unsafe {
+            let indices = vandq_u8(vuzp1q_u8(a.0, b.0), vdupq_n_u8(63));
+            let [w, x, y, z] = each!(4, |row| vld2q_u8(table.words()[16 * row..].as_ptr().cast()));
+            let planes = [uint8x16x4_t(w.0, x.0, y.0, z.0), uint8x16x4_t(w.1, x.1, y.1, z.1)];
+            each!(2, |byte| Quad(vqtbl4q_u8(planes[byte], indices)))
+        };
+        [low.zip_low8(high), low.zip_high8(high)]
     }
 }

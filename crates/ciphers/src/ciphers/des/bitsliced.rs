@@ -5,9 +5,7 @@
 //! a choice of plane, and an S-box is a circuit of logic gates that serves the whole batch at once.
 //! Triple DES transposes once for all three passes. [`masks`](super::masks) tells how the key goes in.
 
-use std::mem::swap;
-
-use super::masks::{HalfMasks, RoundMasks};
+use super::masks::{HalfMasks, Masks, RoundMasks};
 use super::schedule::key_number;
 use super::tables::{E, IP, P};
 use super::{Des, Schedule, binary, passes, scalar, ternary};
@@ -18,6 +16,7 @@ use crate::simd::{Bits, each};
 
 /// The planes of a half block, the most significant bit first.
 type Half<V> = [V; 32];
+type State<V> = [Half<V>; 2];
 
 const LONGEST_BATCH: usize = 4096;
 
@@ -36,42 +35,55 @@ pub(super) fn process<I: Bitslice, const PASSES: usize>(
     scalar::in_pairs(keys, direction, rest);
 }
 
+/// Takes two batches through the rounds by turns. Nearly every S-box needs an output of the last
+/// one in the round before, so a batch alone leaves the processor idle between rounds.
 #[inline(never)]
 fn batches<I: Bitslice>(isa: I, keys: &[Schedule], direction: Direction, blocks: &mut [u8]) {
+    let batch_len = 64 * I::V64::BYTES;
     isa.run(
         #[inline(always)]
         || {
             let mut bytes = [[isa.splat_mask(0); 8]; 8];
-            let mut halves = [[isa.splat_mask(0); 32]; 2];
-            for batch in blocks.chunks_exact_mut(64 * I::V64::BYTES) {
-                to_planes(isa, batch, &mut bytes, halves.as_flattened_mut());
-                let [left, right] = &mut halves;
-                let (mut left, mut right) = (left, right);
-                for (schedule, direction) in passes(keys, direction) {
-                    pass(isa, schedule, direction, left, right);
-                    swap(&mut left, &mut right);
+            let mut states = [[[isa.splat_mask(0); 32]; 2]; 2];
+            for pair in blocks.chunks_mut(2 * batch_len) {
+                let states = &mut states[..pair.len() / batch_len];
+                for (state, batch) in states.iter_mut().zip(pair.chunks_exact(batch_len)) {
+                    to_planes(isa, batch, &mut bytes, state.as_flattened_mut());
                 }
-                from_planes(isa, halves.as_flattened(), &mut bytes, batch);
+                for (number, (schedule, direction)) in passes(keys, direction).enumerate() {
+                    pass(isa, schedule.masks(), direction, number % 2, states);
+                }
+                for (state, batch) in states.iter().zip(pair.chunks_exact_mut(batch_len)) {
+                    from_planes(isa, state.as_flattened(), &mut bytes, batch);
+                }
             }
         },
     );
 }
 
+/// The halves never move. `left` says which is L as the pass begins, and so R as it ends.
 #[inline(always)]
-fn pass<'a, I: Bitslice>(
+fn pass<I: Bitslice>(
     isa: I,
-    schedule: &Schedule,
+    masks: &Masks,
     direction: Direction,
-    mut left: &'a mut Half<I::V64>,
-    mut right: &'a mut Half<I::V64>,
+    left: usize,
+    states: &mut [State<I::V64>],
 ) {
-    let masks = schedule.masks();
-    add_masks(isa, right, &masks.ends[key_number(direction, 0) / 15]);
-    for number in 0..16 {
-        round(isa, left, right, &masks.rounds[key_number(direction, number)]);
-        swap(&mut left, &mut right);
+    let [first, last] = &masks.ends;
+    let (first, last) = if direction == Direction::Encrypt { (first, last) } else { (last, first) };
+    for state in states.iter_mut() {
+        add_masks(isa, &mut state[1 - left], first);
     }
-    add_masks(isa, left, &masks.ends[key_number(direction, 15) / 15]);
+    for number in 0..16 {
+        for [a, b] in states.iter_mut() {
+            let (target, source) = if number % 2 == left { (a, b) } else { (b, a) };
+            round(isa, target, source, &masks.rounds[key_number(direction, number)]);
+        }
+    }
+    for state in states {
+        add_masks(isa, &mut state[left], last);
+    }
 }
 
 #[inline(always)]

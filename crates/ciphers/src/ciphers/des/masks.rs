@@ -10,8 +10,9 @@
 use zeroize::Zeroize;
 
 use super::sboxes::substitute;
-use super::scalar::BYTE_OF_SBOX;
-use super::tables::{E, P, permute};
+use super::scalar::{BYTE_OF_SBOX, expand};
+use super::tables::{P, permute};
+use crate::simd::each;
 
 /// A mask for each bit of a half block, the most significant first.
 pub(super) type HalfMasks = [i32; 32];
@@ -22,6 +23,7 @@ pub(super) struct Masks {
     pub(super) ends: [HalfMasks; 2],
 }
 
+#[derive(Default)]
 pub(super) struct RoundMasks {
     /// For the first and last input of each S-box.
     pub(super) outer_inputs: [[i32; 2]; 8],
@@ -40,19 +42,26 @@ const F_OF_ZERO: u32 = {
 
 impl Masks {
     pub(super) fn new(round_keys: &[u64; 16]) -> Self {
-        let carried = |round: usize| round_keys.get(round).map_or(0, |&key| middle_bits(key));
-        let round_masks = |round: usize| {
-            let own = masks_of(carried(round));
-            let outer = |sbox: usize, input: usize| {
-                let bit = six_bits(round_keys[round], sbox) >> (5 - input) & 1;
-                bit.wrapping_neg().cast_signed() ^ own[usize::from(E[6 * sbox + input]) - 1]
-            };
-            RoundMasks {
-                outer_inputs: std::array::from_fn(|sbox| [outer(sbox, 0), outer(sbox, 5)]),
-                outputs: masks_of(carried(round.wrapping_sub(1)) ^ carried(round + 1) ^ F_OF_ZERO),
-            }
+        // No key is carried before the first round or after the last.
+        let mut carried = [0; 18];
+        for (bits, &key) in carried[1..].iter_mut().zip(round_keys) {
+            *bits = middle_bits(key);
+        }
+        let mut masks = Self {
+            rounds: Default::default(),
+            ends: [masks_of(carried[1]), masks_of(carried[16])],
         };
-        Self { rounds: std::array::from_fn(round_masks), ends: [0, 15].map(carried).map(masks_of) }
+        for ((round, &key), carried) in
+            masks.rounds.iter_mut().zip(round_keys).zip(carried.windows(3))
+        {
+            round.outputs = masks_of(carried[0] ^ carried[2] ^ F_OF_ZERO);
+            let missing = key ^ expand(carried[1]);
+            for (sbox, outer) in round.outer_inputs.iter_mut().enumerate() {
+                *outer = [32, 1].map(|bit| mask(six_bits(missing, sbox) & bit));
+            }
+        }
+        carried.zeroize();
+        masks
     }
 }
 
@@ -65,8 +74,13 @@ fn middle_bits(round_key: u64) -> u32 {
     (0..8).fold(0, |bits, sbox| bits << 4 | six_bits(round_key, sbox) >> 1 & 15)
 }
 
+fn mask(bit: u32) -> i32 {
+    -i32::from(bit != 0)
+}
+
+#[inline]
 fn masks_of(half: u32) -> HalfMasks {
-    std::array::from_fn(|bit| -i32::from(half & 1 << (31 - bit) != 0))
+    each!(32, |bit| mask(half & 1 << (31 - bit)))
 }
 
 impl Zeroize for Masks {

@@ -20,7 +20,7 @@ pub(super) const BYTE_OF_SBOX: [usize; 8] = [7, 3, 6, 2, 5, 1, 4, 0];
 
 /// The inputs of every second S-box do not overlap, so E is two rotations.
 #[inline(always)]
-const fn expand(half: u32) -> u64 {
+pub(super) const fn expand(half: u32) -> u64 {
     ((half.rotate_right(3) as u64) << 32 | half.rotate_left(1) as u64) & 0x3f3f_3f3f_3f3f_3f3f
 }
 

@@ -8,38 +8,38 @@ use crate::simd::Logic;
 /// 31 gates.
 #[inline(always)]
 pub(super) fn s1<V: Logic>(x: [V; 6]) -> [V; 4] {
-    let t0 = V::ternary::<0x96>(x[0], x[4], x[2]);
-    let t1 = V::ternary::<0x96>(t0, x[3], x[5]);
-    let t2 = V::ternary::<0x46>(x[2], x[5], x[0]);
-    let t3 = V::ternary::<0xa6>(x[2], t2, x[1]);
-    let t4 = V::ternary::<0x9a>(t2, x[2], x[3]);
-    let t5 = V::ternary::<0x36>(x[4], x[1], t4);
-    let t6 = V::ternary::<0x6c>(t3, t5, x[2]);
-    let t7 = V::ternary::<0xb8>(x[4], t2, x[3]);
-    let t8 = V::ternary::<0x5e>(t7, t1, t3);
-    let t9 = V::ternary::<0x56>(x[0], t8, x[5]);
-    let t10 = V::ternary::<0x18>(x[2], t0, x[4]);
-    let t11 = V::ternary::<0x22>(t6, t9, t10);
-    let t12 = V::ternary::<0x9a>(t1, t3, x[0]);
-    let t13 = V::ternary::<0x74>(x[1], t9, t5);
-    let t14 = V::ternary::<0x5a>(t8, t12, t13);
-    let t15 = V::ternary::<0x14>(t14, x[5], t4);
-    let t16 = V::ternary::<0xde>(t12, t13, x[5]);
-    let t17 = V::ternary::<0x8a>(x[0], t15, t16);
-    let t18 = V::ternary::<0x14>(t17, t0, x[1]);
-    let t19 = V::ternary::<0x16>(t1, t11, t18);
-    let t20 = V::ternary::<0x14>(x[2], t17, t3);
-    let t21 = V::ternary::<0xb0>(t19, x[0], t20);
-    let t22 = V::ternary::<0x48>(x[3], t13, t1);
-    let t23 = V::ternary::<0x52>(t20, t18, t22);
-    let t24 = V::ternary::<0x7a>(t19, t8, t15);
-    let t25 = V::ternary::<0x52>(t23, t20, t24);
-    let t26 = V::ternary::<0x96>(t21, t25, t18);
-    let t27 = V::ternary::<0x96>(t16, t9, t6);
-    let t28 = V::ternary::<0xc4>(t4, t23, t11);
-    let t29 = V::ternary::<0x96>(t26, t28, t14);
-    let t30 = V::ternary::<0x1a>(t29, t0, t5);
-    [t19, t26, t27, t30]
+    let t0 = V::ternary::<0x96>(x[2], x[4], x[0]);
+    let t1 = V::ternary::<0x96>(x[3], t0, x[5]);
+    let t2 = V::ternary::<0x14>(x[5], x[0], x[2]);
+    let t3 = V::ternary::<0x66>(t0, t2, x[1]);
+    let t4 = V::ternary::<0x46>(x[2], x[5], x[0]);
+    let t5 = V::ternary::<0xca>(t4, x[3], x[4]);
+    let t6 = V::ternary::<0x76>(t1, t3, t5);
+    let t7 = V::ternary::<0x56>(x[0], t6, x[5]);
+    let t8 = V::ternary::<0xe8>(x[2], x[0], x[4]);
+    let t9 = V::ternary::<0x06>(t7, x[4], t8);
+    let t10 = V::ternary::<0xf6>(x[4], t2, x[3]);
+    let t11 = V::ternary::<0x9c>(t7, x[1], t10);
+    let t12 = V::ternary::<0xa6>(t3, t1, x[5]);
+    let t13 = V::ternary::<0xde>(x[0], t11, t12);
+    let t14 = V::ternary::<0x4c>(t10, t13, x[0]);
+    let t15 = V::ternary::<0x14>(t0, t14, x[1]);
+    let t16 = V::ternary::<0x16>(t9, t1, t15);
+    let t17 = V::ternary::<0x94>(t6, t11, x[5]);
+    let t18 = V::ternary::<0x90>(t17, t2, x[3]);
+    let t19 = V::ternary::<0x06>(t3, t14, x[2]);
+    let t20 = V::ternary::<0x08>(t19, t16, x[0]);
+    let t21 = V::ternary::<0x28>(t1, x[3], t11);
+    let t22 = V::ternary::<0x2c>(t21, t19, t10);
+    let t23 = V::ternary::<0x3e>(t15, t22, t21);
+    let t24 = V::ternary::<0x16>(t18, t20, t23);
+    let t25 = V::ternary::<0x96>(t2, t3, t10);
+    let t26 = V::ternary::<0x78>(t13, t3, x[2]);
+    let t27 = V::ternary::<0x96>(t7, t25, t26);
+    let t28 = V::ternary::<0x96>(t22, t24, t11);
+    let t29 = V::ternary::<0x26>(t9, t28, t6);
+    let t30 = V::ternary::<0x1c>(t29, t25, t0);
+    [t16, t24, t27, t30]
 }
 
 /// 25 gates.
@@ -127,48 +127,46 @@ pub(super) fn s4<V: Logic>(x: [V; 6]) -> [V; 4] {
     [t8, t10, t13, t14]
 }
 
-/// 38 gates.
+/// 36 gates.
 #[inline(always)]
 pub(super) fn s5<V: Logic>(x: [V; 6]) -> [V; 4] {
-    let t0 = V::ternary::<0x96>(x[1], x[5], x[3]);
-    let t1 = V::ternary::<0x96>(x[4], x[2], x[0]);
-    let t2 = V::ternary::<0x7a>(x[2], t0, t1);
-    let t3 = V::ternary::<0xe0>(x[3], t2, x[1]);
-    let t4 = V::ternary::<0x9a>(x[3], x[5], x[2]);
-    let t5 = V::ternary::<0xf2>(t3, x[5], t4);
-    let t6 = V::ternary::<0xc8>(t4, x[1], x[0]);
-    let t7 = V::ternary::<0x3e>(t6, x[5], t1);
-    let t8 = V::ternary::<0x1e>(t1, t5, t7);
-    let t9 = V::ternary::<0x3e>(t6, t8, x[5]);
-    let t10 = V::ternary::<0xae>(t8, x[4], t9);
-    let t11 = V::ternary::<0x18>(t5, t8, t10);
-    let t12 = V::ternary::<0xb2>(t5, t4, t8);
-    let t13 = V::ternary::<0x92>(x[0], t11, t12);
-    let t14 = V::ternary::<0x48>(t2, t13, x[2]);
-    let t15 = V::ternary::<0x96>(x[1], x[5], x[4]);
-    let t16 = V::ternary::<0x14>(t1, t15, t11);
-    let t17 = V::ternary::<0xfa>(t13, t6, x[2]);
-    let t18 = V::ternary::<0xd0>(t16, x[1], t17);
-    let t19 = V::ternary::<0x60>(t2, t10, t4);
-    let t20 = V::ternary::<0x2c>(x[3], t0, t13);
-    let t21 = V::ternary::<0x96>(t18, t19, t20);
-    let t22 = V::ternary::<0x22>(t10, t14, t21);
-    let t23 = V::ternary::<0xae>(t15, t18, t2);
-    let t24 = V::ternary::<0x96>(x[5], t23, x[3]);
-    let t25 = V::ternary::<0xce>(x[3], t22, t24);
-    let t26 = V::ternary::<0x54>(t9, t20, t11);
-    let t27 = V::ternary::<0x64>(t26, t17, t8);
-    let t28 = V::ternary::<0x66>(x[3], t27, t0);
-    let t29 = V::ternary::<0x60>(t25, t28, t8);
-    let t30 = V::ternary::<0x36>(t26, t11, t3);
-    let t31 = V::ternary::<0x62>(t25, t29, t30);
-    let t32 = V::ternary::<0x06>(t11, t31, t16);
-    let t33 = V::ternary::<0x78>(x[1], x[2], t20);
-    let t34 = V::ternary::<0x12>(t33, t24, t2);
-    let t35 = V::ternary::<0x3e>(t34, x[4], t23);
-    let t36 = V::ternary::<0x96>(t22, t35, t23);
-    let t37 = V::ternary::<0x96>(t24, t6, t30);
-    [t32, t36, t28, t37]
+    let t0 = V::ternary::<0x86>(x[3], x[5], x[1]);
+    let t1 = V::ternary::<0xb4>(x[4], x[5], t0);
+    let t2 = V::ternary::<0x86>(x[5], t1, x[3]);
+    let t3 = V::ternary::<0xd6>(x[5], t0, x[4]);
+    let t4 = V::ternary::<0x56>(x[4], x[5], x[1]);
+    let t5 = V::ternary::<0xca>(t0, t3, t4);
+    let t6 = V::ternary::<0x96>(t2, t5, x[0]);
+    let t7 = V::ternary::<0xb8>(x[5], t0, x[4]);
+    let t8 = V::ternary::<0x82>(t6, t7, x[0]);
+    let t9 = V::ternary::<0x1c>(t7, t3, t4);
+    let t10 = V::ternary::<0x56>(x[2], t8, t9);
+    let t11 = V::ternary::<0x2a>(t10, x[4], x[0]);
+    let t12 = V::ternary::<0xd6>(x[5], t4, x[3]);
+    let t13 = V::ternary::<0x80>(x[1], t12, x[2]);
+    let t14 = V::ternary::<0x26>(t13, t1, x[1]);
+    let t15 = V::ternary::<0x90>(x[0], t14, t2);
+    let t16 = V::ternary::<0x68>(t15, t2, t9);
+    let t17 = V::ternary::<0x10>(t11, t0, t16);
+    let t18 = V::ternary::<0x84>(t12, t3, x[2]);
+    let t19 = V::ternary::<0x16>(t5, t9, x[3]);
+    let t20 = V::ternary::<0x16>(t18, x[0], t19);
+    let t21 = V::ternary::<0x28>(t6, t4, x[0]);
+    let t22 = V::ternary::<0x26>(t20, t21, t9);
+    let t23 = V::ternary::<0x06>(x[2], t10, t22);
+    let t24 = V::ternary::<0x1a>(t17, t23, t20);
+    let t25 = V::ternary::<0x2a>(t5, t15, t20);
+    let t26 = V::ternary::<0xee>(t18, t25, x[1]);
+    let t27 = V::ternary::<0x90>(x[2], t26, t16);
+    let t28 = V::ternary::<0x94>(t10, x[2], t27);
+    let t29 = V::ternary::<0xb4>(x[2], t1, t10);
+    let t30 = V::ternary::<0x88>(t8, t2, x[2]);
+    let t31 = V::ternary::<0xb0>(t29, t1, t30);
+    let t32 = V::ternary::<0x16>(t23, t6, t31);
+    let t33 = V::ternary::<0x28>(t21, t16, t29);
+    let t34 = V::ternary::<0x16>(t30, t15, t13);
+    let t35 = V::ternary::<0x86>(t33, t14, t34);
+    [t24, t28, t32, t35]
 }
 
 /// 27 gates.

@@ -13,7 +13,7 @@ use crate::Kernel;
 use crate::block::{BlockCipher, wide_kernels};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::scalar::grouped;
-use crate::simd::{Isa, Portable};
+use crate::simd::{Isa, Portable, each};
 
 pub(crate) static FAMILY: Family = Family {
     name: "idea",
@@ -78,30 +78,42 @@ impl BlockCipher for Idea {
     }
 }
 
+/// A 16-bit word in a whole register, so that no step has to clear the upper bits for the next.
+type Word = u64;
+
 #[inline(always)]
-fn rounds(subkeys: &Subkeys, [mut a, mut b, mut c, mut d]: [u16; 4]) -> [u16; 4] {
+fn rounds(subkeys: &Subkeys, block: [u16; 4]) -> [u16; 4] {
+    let [mut a, mut b, mut c, mut d] = block.map(Word::from);
     let (rounds, last) = subkeys.as_chunks::<6>();
     for k in rounds {
-        (a, d) = (multiply(a, k[0]), multiply(d, k[3]));
-        (b, c) = (b.wrapping_add(k[1]), c.wrapping_add(k[2]));
-        let first = multiply(a ^ c, k[4]);
-        let second = multiply((b ^ d).wrapping_add(first), k[5]);
-        let sum = first.wrapping_add(second);
+        (a, d) = (multiply(a, k[0].into()), multiply(d, k[3].into()));
+        (b, c) = (add(b, k[1].into()), add(c, k[2].into()));
+        let first = multiply(a ^ c, k[4].into());
+        let second = multiply(add(b ^ d, first), k[5].into());
+        let sum = add(first, second);
         (a, b, c, d) = (a ^ second, c ^ second, b ^ sum, d ^ sum);
     }
-    [multiply(a, last[0]), c.wrapping_add(last[1]), b.wrapping_add(last[2]), multiply(d, last[3])]
+    let k = each!(4, |i| Word::from(last[i]));
+    [multiply(a, k[0]), add(c, k[1]), add(b, k[2]), multiply(d, k[3])].map(|word| word as u16)
 }
 
-/// Multiplies with no reduction step and no special case for zero.
+#[inline(always)]
+fn add(x: Word, y: Word) -> Word {
+    (x + y) & 0xffff
+}
+
+/// Multiplies in five cycles, with no reduction step and no branch.
 ///
 /// The key becomes the 64-bit binary fraction `key / 65537`. Wrapping drops the whole part of its
 /// product with `x`, which leaves `result / 65537`, and the top 16 bits of that are `result - 1`.
+/// The missing one is added, and with it the product with 65,536 if `x` is 0: only then does
+/// `x - 1` have upper bits to let it through.
 #[inline(always)]
-fn multiply(x: u16, key: u16) -> u16 {
-    let less_one = |word: u16| u64::from(word.wrapping_sub(1));
-    let fraction = grouped((less_one(key) + 1) * (u64::MAX / 65537));
-    let both_ones = grouped(fraction.wrapping_add(1 << 48));
-    (less_one(x).wrapping_mul(fraction).wrapping_add(both_ones) >> 48) as u16
+fn multiply(x: Word, key: Word) -> Word {
+    const ONE: u64 = 1 << 48;
+    let fraction = grouped((add(key, 0xffff) + 1) * (u64::MAX / 65537));
+    let if_zero = grouped((fraction << 16).wrapping_add(ONE) ^ ONE);
+    x.wrapping_mul(fraction).wrapping_add(x.wrapping_sub(1) & if_zero ^ ONE) >> 48
 }
 
 impl Default for Idea {
@@ -126,7 +138,7 @@ mod tests {
         for key in [0, 1, 2, 255, 256, 257, 0x7fff, 0x8000, 0x8001, 40503, 0xfffe, 0xffff] {
             for x in 0..=u16::MAX {
                 let product = (value(x) * value(key) % 65537) as u16;
-                assert_eq!(multiply(x, key), product, "{x} * {key}");
+                assert_eq!(multiply(x.into(), key.into()), product.into(), "{x} * {key}");
                 assert_eq!(wide::multiply(Portable, x, key), product, "{x} * {key}");
             }
         }

@@ -2,7 +2,7 @@
 
 use zeroize::Zeroize;
 
-use super::{Subkeys, multiply};
+use super::{Subkeys, Word, multiply};
 use crate::simd::each;
 
 /// Takes eight words from the key, rotates it by 25 bits, and so on.
@@ -18,7 +18,7 @@ pub(super) fn expand(key: &[u8], subkeys: &mut Subkeys) {
 
 /// The subkeys with which the same rounds decrypt.
 pub(super) fn invert(forward: &Subkeys) -> Subkeys {
-    let mut inverses = each!(18, |i| forward[3 * i]);
+    let mut inverses = each!(18, |i| Word::from(forward[3 * i]));
     invert_all(&mut inverses);
     let mut backward = [0; 52];
     for (round, subkeys) in backward.chunks_mut(6).enumerate() {
@@ -26,7 +26,8 @@ pub(super) fn invert(forward: &Subkeys) -> Subkeys {
         let [b, c] = [1, 2].map(|i| forward[6 * undone + i].wrapping_neg());
         // All but the outermost steps see the middle words exchanged.
         let (b, c) = if round == 0 || round == 8 { (b, c) } else { (c, b) };
-        subkeys[..4].copy_from_slice(&[inverses[2 * undone], b, c, inverses[2 * undone + 1]]);
+        let [a, d] = [0, 1].map(|i| inverses[2 * undone + i] as u16);
+        subkeys[..4].copy_from_slice(&[a, b, c, d]);
         if round < 8 {
             subkeys[4..].copy_from_slice(&forward[6 * undone - 2..6 * undone]);
         }
@@ -36,7 +37,7 @@ pub(super) fn invert(forward: &Subkeys) -> Subkeys {
 }
 
 /// Montgomery's trick: inverts the product of all the words, and peels them off it one by one.
-fn invert_all(words: &mut [u16; 18]) {
+fn invert_all(words: &mut [Word; 18]) {
     let mut products = [1; 19];
     for (i, &word) in words.iter().enumerate() {
         products[i + 1] = multiply(products[i], word);
@@ -49,7 +50,7 @@ fn invert_all(words: &mut [u16; 18]) {
 }
 
 /// `x` to the power 65,535, by Fermat's little theorem.
-fn reciprocal(x: u16) -> u16 {
+fn reciprocal(x: Word) -> Word {
     // Each step doubles the ones in the exponent.
     [1, 2, 4, 8].iter().fold(x, |power, &ones| {
         multiply((0..ones).fold(power, |square, _| multiply(square, square)), power)

@@ -9,8 +9,9 @@ use zeroize::Zeroize;
 use super::lanes;
 use crate::block::{BlockCipher, wide_kernels};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
-use crate::simd::each;
+use crate::simd::arithmetic::Table64;
 use crate::simd::scalar::grouped;
+use crate::simd::{Isa, Portable};
 
 pub(crate) static FAMILY: Family = Family {
     name: "rc2",
@@ -32,8 +33,9 @@ fn follows_mashing(round: usize) -> bool {
     round == 5 || round == 11
 }
 
+#[derive(Default)]
 struct Rc2 {
-    keys: [u16; 64],
+    keys: Table64,
 }
 
 impl BlockCipher for Rc2 {
@@ -43,26 +45,26 @@ impl BlockCipher for Rc2 {
 
     fn set_key(&mut self, key: &[u8], effective_bits: u16) {
         let mut bytes = expand(key, effective_bits.into());
-        self.keys = each!(64, |i| u16::from_le_bytes(bytes.as_chunks().0[i]));
+        self.keys.set(&bytes);
         bytes.zeroize();
     }
 
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self::Block {
-        crate::simd::Isa::load16x4(crate::simd::Portable, bytes)
+        Portable.load16x4(bytes)
     }
 
     #[inline(always)]
     fn store(block: Self::Block, bytes: &mut [u8]) {
-        crate::simd::Isa::store16x4(crate::simd::Portable, block, bytes);
+        Portable.store16x4(block, bytes);
     }
 
     #[inline(always)]
     fn encrypt(&self, mut r: Self::Block) -> Self::Block {
-        for (round, keys) in self.keys.as_chunks::<4>().0.iter().enumerate() {
+        for (round, keys) in self.keys.words().as_chunks::<4>().0.iter().enumerate() {
             if follows_mashing(round) {
                 for i in 0..4 {
-                    r[i] = r[i].wrapping_add(self.mashing_key(r, i));
+                    r[i] = r[i].wrapping_add(self.keys.entry(r[(i + 3) % 4]));
                 }
             }
             for i in 0..4 {
@@ -75,14 +77,14 @@ impl BlockCipher for Rc2 {
 
     #[inline(always)]
     fn decrypt(&self, mut r: Self::Block) -> Self::Block {
-        for (round, keys) in self.keys.as_chunks::<4>().0.iter().enumerate().rev() {
+        for (round, keys) in self.keys.words().as_chunks::<4>().0.iter().enumerate().rev() {
             for i in (0..4).rev() {
                 let keyed = early(r[i].rotate_right(ROTATIONS[i]).wrapping_sub(keys[i]));
                 r[i] = keyed.wrapping_sub(mixture(r, i));
             }
             if follows_mashing(round) {
                 for i in (0..4).rev() {
-                    r[i] = r[i].wrapping_sub(self.mashing_key(r, i));
+                    r[i] = r[i].wrapping_sub(self.keys.entry(r[(i + 3) % 4]));
                 }
             }
         }
@@ -91,8 +93,8 @@ impl BlockCipher for Rc2 {
 
     // The wide look-ups are constant-time, but key set-up and the last blocks use tables.
     wide_kernels! {
-        avx512 | avx2 | ssse3 | sse2 | neon => variable_time("lanes") lanes::process::<4, _, _, _>,
-        portable => variable_time("lanes") lanes::process::<2, _, _, _>,
+        avx512 | avx2 | ssse3 | neon => variable_time("lanes") lanes::process::<4, _, _, _>,
+        sse2 | portable => variable_time("lanes") lanes::process::<2, _, _, _>,
     }
 }
 
@@ -107,13 +109,6 @@ fn mixture(r: [u16; 4], i: usize) -> u16 {
 #[inline(always)]
 fn early(word: u16) -> u16 {
     grouped(u32::from(word)) as u16
-}
-
-impl Rc2 {
-    #[inline(always)]
-    fn mashing_key(&self, r: [u16; 4], i: usize) -> u16 {
-        self.keys[usize::from(r[(i + 3) % 4]) % 64]
-    }
 }
 
 /// Stretches the key to 128 bytes, and then makes them all depend on only `effective_bits` of them.
@@ -136,12 +131,6 @@ fn expand(key: &[u8], effective_bits: usize) -> [u8; 128] {
         bytes[i] = latest;
     }
     bytes
-}
-
-impl Default for Rc2 {
-    fn default() -> Self {
-        Self { keys: [0; 64] }
-    }
 }
 
 impl Drop for Rc2 {

@@ -17,10 +17,10 @@ impl<I: Isa<V32: Arithmetic32>> Rounds<I, Words32> for Rc6 {
         add_keys(isa, groups, 1, *first);
         // After four rounds the words are back in their own registers.
         for keys in rounds.as_chunks::<4>().0 {
-            round(isa, groups, keys[0]);
-            round(isa, groups, keys[1]);
-            round(isa, groups, keys[2]);
-            round(isa, groups, keys[3]);
+            round(isa, groups, &keys[0]);
+            round(isa, groups, &keys[1]);
+            round(isa, groups, &keys[2]);
+            round(isa, groups, &keys[3]);
         }
         add_keys(isa, groups, 0, *last);
     }
@@ -30,10 +30,10 @@ impl<I: Isa<V32: Arithmetic32>> Rounds<I, Words32> for Rc6 {
         let (first, rounds, last) = self.key_pairs();
         add_keys(isa, groups, 0, last.map(u32::wrapping_neg));
         for keys in rounds.as_chunks::<4>().0.iter().rev() {
-            inverse_round(isa, groups, keys[3]);
-            inverse_round(isa, groups, keys[2]);
-            inverse_round(isa, groups, keys[1]);
-            inverse_round(isa, groups, keys[0]);
+            inverse_round(isa, groups, &keys[3]);
+            inverse_round(isa, groups, &keys[2]);
+            inverse_round(isa, groups, &keys[1]);
+            inverse_round(isa, groups, &keys[0]);
         }
         add_keys(isa, groups, 1, first.map(u32::wrapping_neg));
     }
@@ -57,7 +57,7 @@ fn add_keys<I: Isa, const N: usize>(
 fn round<I: Isa<V32: Arithmetic32>, const N: usize>(
     isa: I,
     groups: &mut Groups<I::V32, N>,
-    keys: [u32; 2],
+    keys: &[u32; 2],
 ) {
     let keys = each!(2, |i| isa.splat32(keys[i]));
     for words in groups {
@@ -71,7 +71,7 @@ fn round<I: Isa<V32: Arithmetic32>, const N: usize>(
 fn inverse_round<I: Isa<V32: Arithmetic32>, const N: usize>(
     isa: I,
     groups: &mut Groups<I::V32, N>,
-    keys: [u32; 2],
+    keys: &[u32; 2],
 ) {
     let keys = each!(2, |i| isa.splat32(keys[i]));
     for words in groups {

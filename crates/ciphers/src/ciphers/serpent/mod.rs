@@ -68,8 +68,8 @@ impl BlockCipher for Serpent {
     }
 
     wide_kernels! {
-        avx512 => constant_time("lanes") lanes::process::<4, _, _, _>,
-        avx2 | sse2 | neon => constant_time("lanes") lanes::process::<2, _, _, _>,
+        avx512 | avx2 | neon => constant_time("lanes") lanes::process::<4, _, _, _>,
+        sse2 => constant_time("lanes") lanes::process::<2, _, _, _>,
     }
 }
 

@@ -3,9 +3,11 @@
 use std::arch::x86_64::*;
 
 use super::{AVX2, SSE2, SSSE3, Width128, Width256, Width512, Xmm, Ymm, Zmm, binary};
-use crate::simd::arithmetic::{Arithmetic32, Compare16, Lookup64, table_bytes};
+use crate::simd::arithmetic::{Arithmetic32, Compare16, Lookup64, Table64};
 use crate::simd::logic::Logic;
-use crate::simd::{Lanes16, Portable, Shuffle, ShuffleSimd, Simd, Vector, each};
+use crate::simd::scalar::grouped;
+use crate::simd::transpose::{load_vectors, store_vectors};
+use crate::simd::{Isa, Lanes16, each};
 
 impl<const LEVEL: u8> Logic for Xmm<LEVEL> {}
 impl<const LEVEL: u8> Logic for Ymm<LEVEL> {}
@@ -20,6 +22,31 @@ impl Logic for Zmm {
     }
 }
 
+/// The intrinsics for these instructions add a comparison and a mask wherever a count may be 32,
+/// although the instructions give zero then anyway.
+macro_rules! variable_shift {
+    ($name:ident, $instruction:literal) => {
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn $name(words: __m256i, counts: __m256i) -> __m256i {
+            let shifted;
+            // SAFETY: the instruction is part of AVX2, and touches only these registers.
+            unsafe {
+                std::arch::asm!(
+                    concat!($instruction, " {}, {}, {}"),
+                    lateout(ymm_reg) shifted,
+                    in(ymm_reg) words,
+                    in(ymm_reg) counts,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            shifted
+        }
+    };
+}
+variable_shift!(shift_left, "vpsllvd");
+variable_shift!(shift_right, "vpsrlvd");
+
 impl<const LEVEL: u8> Arithmetic32 for Ymm<LEVEL> {
     binary!(mul32 = _mm256_mullo_epi32;);
 
@@ -27,14 +54,14 @@ impl<const LEVEL: u8> Arithmetic32 for Ymm<LEVEL> {
     fn rotl32_by(self, counts: Self) -> Self {
         let (near, far) = counts.shifts_of_rotation();
         // SAFETY: this vector came from a token for AVX2 or above.
-        unsafe { Self(_mm256_sllv_epi32(self.0, near)) | Self(_mm256_srlv_epi32(self.0, far)) }
+        unsafe { Self(_mm256_sllv_epi32(self.0, near)) | Self(shift_right(self.0, far)) }
     }
 
     #[inline(always)]
     fn rotr32_by(self, counts: Self) -> Self {
         let (near, far) = counts.shifts_of_rotation();
         // SAFETY: this vector came from a token for AVX2 or above.
-        unsafe { Self(_mm256_srlv_epi32(self.0, near)) | Self(_mm256_sllv_epi32(self.0, far)) }
+        unsafe { Self(_mm256_srlv_epi32(self.0, near)) | Self(shift_left(self.0, far)) }
     }
 }
 
@@ -83,10 +110,11 @@ impl<const LEVEL: u8> Compare16 for Ymm<LEVEL> {
 impl Compare16 for Zmm {
     #[inline(always)]
     fn increment_if_at_most(self, a: Self, b: Self) -> Self {
+        // If the compiler sees the 1, it turns the mask into a vector, at the cost of an instruction.
         // SAFETY: this vector came from the AVX-512 token.
         Self(unsafe {
             let at_most = _mm512_cmple_epu16_mask(a.0, b.0);
-            _mm512_mask_add_epi16(self.0, at_most, self.0, _mm512_set1_epi16(1))
+            _mm512_mask_add_epi16(self.0, at_most, self.0, _mm512_set1_epi16(grouped(1u32) as i16))
         })
     }
 
@@ -99,77 +127,40 @@ impl Compare16 for Zmm {
 
 /// Without a byte shuffle, each lane is looked up on its own.
 impl Lookup64 for Width128<SSE2> {
-    type Table = [u16; 64];
-
     #[inline(always)]
-    fn table64(self, words: &[u16; 64]) -> Self::Table {
-        *words
-    }
-
-    #[inline(always)]
-    fn look_up64(self, table: &Self::Table, indices: Xmm<SSE2>) -> Xmm<SSE2> {
-        let mut bytes = [0; 16];
-        self.store(indices, &mut bytes);
+    fn look_up64(self, table: &Table64, indices: [Xmm<SSE2>; 2]) -> [Xmm<SSE2>; 2] {
+        let mut bytes = [0; 32];
+        store_vectors(self, indices, &mut bytes);
         for lane in bytes.as_chunks_mut().0 {
-            *lane = Portable.look_up64(table, u16::from_le_bytes(*lane)).to_le_bytes();
+            *lane = table.entry(u16::from_le_bytes(*lane)).to_le_bytes();
         }
-        self.load(&bytes)
+        load_vectors(self, &bytes)
     }
 }
 
 macro_rules! lookup_by_shuffles {
-    ($($token:ty),*) => {$(
+    ($token:ty, $register:ident, $pack:ident) => {
         impl Lookup64 for $token {
-            type Table = [Self::V16; 8];
-
             #[inline(always)]
-            fn table64(self, words: &[u16; 64]) -> Self::Table {
-                row_differences(self, words)
-            }
-
-            #[inline(always)]
-            fn look_up64(self, table: &Self::Table, indices: Self::V16) -> Self::V16 {
-                sum_of_rows(self, table, indices)
+            fn look_up64(self, table: &Table64, indices: [Self::V16; 2]) -> [Self::V16; 2] {
+                let [a, b] = each!(2, |i| indices[i] & self.splat16(63));
+                // SAFETY: the token proves the instruction at this width.
+                table.by_shuffles(self, $register(unsafe { $pack(a.0, b.0) }))
             }
         }
-    )*};
+    };
 }
-lookup_by_shuffles!(Width128<SSSE3>, Width256<AVX2>);
-
-/// The table in rows of 16 bytes, each XORed with the one before.
-#[inline(always)]
-fn row_differences<S: Simd>(simd: S, words: &[u16; 64]) -> [S::V; 8] {
-    let bytes = table_bytes(words);
-    let rows = each!(8, |row| simd.splat128(&bytes.as_chunks().0[row]));
-    each!(8, |row| if row == 0 { rows[0] } else { rows[row] ^ rows[row - 1] })
-}
-
-/// A shuffle ignores bits 4 to 6 of an index and gives zero for a negative one. Counting the index
-/// down by 16 a row therefore sums the differences up to its own row, with no comparison or blend.
-#[inline(always)]
-fn sum_of_rows<S: ShuffleSimd>(simd: S, differences: &[S::V; 8], indices: S::V) -> S::V {
-    let first_byte = (indices & simd.splat16(63)).mul16(simd.splat16(0x0202));
-    let mut offsets = first_byte | simd.splat16(0x0100);
-    let mut sum = simd.zero();
-    for row in differences {
-        sum = sum ^ row.shuffle_bytes(offsets);
-        offsets = offsets.add8(simd.splat8(16u8.wrapping_neg()));
-    }
-    sum
-}
+lookup_by_shuffles!(Width128<SSSE3>, Xmm, _mm_packus_epi16);
+lookup_by_shuffles!(Width256<AVX2>, Ymm, _mm256_packus_epi16);
 
 impl Lookup64 for Width512 {
-    type Table = [Zmm; 2];
-
     #[inline(always)]
-    fn table64(self, words: &[u16; 64]) -> Self::Table {
-        let bytes = table_bytes(words);
-        [self.load(&bytes), self.load(&bytes[64..])]
-    }
-
-    #[inline(always)]
-    fn look_up64(self, [low, high]: &Self::Table, indices: Zmm) -> Zmm {
-        // SAFETY: the token proves AVX-512.
-        Zmm(unsafe { _mm512_permutex2var_epi16(low.0, indices.0, high.0) })
+    fn look_up64(self, table: &Table64, indices: [Zmm; 2]) -> [Zmm; 2] {
+        // SAFETY: the token proves AVX-512, and 32 words fill a register.
+        unsafe {
+            let [low, high] =
+                each!(2, |half| _mm512_loadu_si512(table.words()[32 * half..].as_ptr().cast()));
+            each!(2, |i| Zmm(_mm512_permutex2var_epi16(low, indices[i].0, high)))
+        }
     }
 }
