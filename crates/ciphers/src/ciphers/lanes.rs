@@ -7,7 +7,7 @@
 use super::padded::in_batches;
 use crate::Direction;
 use crate::block::BlockCipher;
-use crate::simd::{Bits, Isa};
+use crate::simd::{Bits, Isa, each};
 
 /// Four groups of four 512-bit vectors.
 const LONGEST_BATCH: usize = 1024;
@@ -99,7 +99,7 @@ fn batches<const N: usize, I: Isa, L: Layout<I>, C: Rounds<I, L>>(
         #[inline(always)]
         || {
             for batch in blocks.chunks_exact_mut(N * group_len) {
-                let mut groups = crate::simd::each!(N, |i| L::load(isa, &batch[i * group_len..]));
+                let mut groups = each!(N, |i| L::load(isa, &batch[i * group_len..]));
                 match direction {
                     Direction::Encrypt => cipher.encrypt_groups(isa, &mut groups),
                     Direction::Decrypt => cipher.decrypt_groups(isa, &mut groups),

@@ -4,6 +4,7 @@ use zeroize::Zeroize;
 
 use super::logic::Logic;
 use super::{Isa, Lanes16, Lanes32, Portable};
+use crate::block::wipe;
 
 /// Products and rotations of 32-bit lanes. SSE2 and SSSE3 have neither.
 pub(crate) trait Arithmetic32: Lanes32 {
@@ -108,8 +109,8 @@ impl Default for Table64 {
 
 impl Zeroize for Table64 {
     fn zeroize(&mut self) {
-        self.words.zeroize();
-        self.row_differences.zeroize();
+        wipe(&mut self.words);
+        wipe(&mut self.row_differences);
     }
 }
 

@@ -12,6 +12,7 @@ use zeroize::Zeroize;
 use super::sboxes::substitute;
 use super::scalar::{BYTE_OF_SBOX, expand};
 use super::tables::{P, permute};
+use crate::block::wipe;
 use crate::simd::each;
 
 /// A mask for each bit of a half block, the most significant first.
@@ -60,7 +61,7 @@ impl Masks {
                 *outer = [32, 1].map(|bit| mask(six_bits(missing, sbox) & bit));
             }
         }
-        carried.zeroize();
+        wipe(&mut carried);
         masks
     }
 }
@@ -86,9 +87,9 @@ fn masks_of(half: u32) -> HalfMasks {
 impl Zeroize for Masks {
     fn zeroize(&mut self) {
         for round in &mut self.rounds {
-            round.outer_inputs.zeroize();
-            round.outputs.zeroize();
+            wipe(&mut round.outer_inputs);
+            wipe(&mut round.outputs);
         }
-        self.ends.zeroize();
+        wipe(&mut self.ends);
     }
 }

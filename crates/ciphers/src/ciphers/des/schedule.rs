@@ -1,11 +1,10 @@
 //! The key schedule of one DES pass.
 
-use zeroize::Zeroize;
-
 use super::masks::Masks;
 use super::scalar::BYTE_OF_SBOX;
 use super::tables::{PC1, PC2, SHIFTS, permute};
 use crate::Direction;
+use crate::block::wipe;
 use crate::ciphers::lazy::Lazy;
 
 #[derive(Default)]
@@ -69,6 +68,6 @@ impl Schedule {
 
 impl Drop for Schedule {
     fn drop(&mut self) {
-        self.round_keys.zeroize();
+        wipe(&mut self.round_keys);
     }
 }

@@ -5,12 +5,10 @@
 mod schedule;
 mod wide;
 
-use zeroize::Zeroize;
-
 use super::lanes;
 use super::lazy::Lazy;
 use crate::Kernel;
-use crate::block::{BlockCipher, wide_kernels};
+use crate::block::{BlockCipher, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::scalar::grouped;
 use crate::simd::{Isa, Portable, each};
@@ -124,7 +122,7 @@ impl Default for Idea {
 
 impl Drop for Idea {
     fn drop(&mut self) {
-        self.encryption.zeroize();
+        wipe(&mut self.encryption);
     }
 }
 

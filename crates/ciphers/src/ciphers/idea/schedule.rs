@@ -1,8 +1,7 @@
 //! IDEA's subkeys for encryption, and from them those for decryption.
 
-use zeroize::Zeroize;
-
 use super::{Subkeys, Word, multiply};
+use crate::block::wipe;
 use crate::simd::each;
 
 /// Takes eight words from the key, rotates it by 25 bits, and so on.
@@ -32,7 +31,7 @@ pub(super) fn invert(forward: &Subkeys) -> Subkeys {
             subkeys[4..].copy_from_slice(&forward[6 * undone - 2..6 * undone]);
         }
     }
-    inverses.zeroize();
+    wipe(&mut inverses);
     backward
 }
 
@@ -46,7 +45,7 @@ fn invert_all(words: &mut [Word; 18]) {
     for (word, &earlier) in words.iter_mut().zip(&products).rev() {
         (*word, inverse) = (multiply(inverse, earlier), multiply(inverse, *word));
     }
-    products.zeroize();
+    wipe(&mut products);
 }
 
 /// `x` to the power 65,535, by Fermat's little theorem.

@@ -7,7 +7,7 @@ use tables::PITABLE;
 use zeroize::Zeroize;
 
 use super::lanes;
-use crate::block::{BlockCipher, wide_kernels};
+use crate::block::{BlockCipher, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::arithmetic::Table64;
 use crate::simd::scalar::grouped;
@@ -46,7 +46,7 @@ impl BlockCipher for Rc2 {
     fn set_key(&mut self, key: &[u8], effective_bits: u16) {
         let mut bytes = expand(key, effective_bits.into());
         self.keys.set(&bytes);
-        bytes.zeroize();
+        wipe(&mut bytes);
     }
 
     #[inline(always)]

@@ -2,13 +2,10 @@
 
 mod wide;
 
-use zeroize::Zeroize;
-
 use super::lanes;
 use crate::Kernel;
-use crate::block::{BlockCipher, load_le, store_le, wide_kernels};
+use crate::block::{BlockCipher, load_le, store_le, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
-use crate::simd::each;
 use crate::simd::scalar::grouped;
 
 pub(crate) static FAMILY: Family = Family {
@@ -59,7 +56,9 @@ impl BlockCipher for Rc6 {
         for (word, bytes) in words.iter_mut().zip(key.chunks(4)) {
             *word = bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
         }
-        self.keys = each!(KEY_WORDS, |i| P32.wrapping_add(Q32.wrapping_mul(i as u32)));
+        for (i, key) in (0..).zip(&mut self.keys) {
+            *key = P32.wrapping_add(Q32.wrapping_mul(i));
+        }
 
         let (mut a, mut b, mut i, mut j) = (0u32, 0u32, 0, 0);
         for _ in 0..3 * KEY_WORDS.max(words.len()) {
@@ -69,7 +68,7 @@ impl BlockCipher for Rc6 {
             i = if i + 1 == KEY_WORDS { 0 } else { i + 1 };
             j = if j + 1 == words.len() { 0 } else { j + 1 };
         }
-        words.zeroize();
+        wipe(words);
     }
 
     #[inline(always)]
@@ -123,6 +122,6 @@ impl Default for Rc6 {
 
 impl Drop for Rc6 {
     fn drop(&mut self) {
-        self.keys.zeroize();
+        wipe(&mut self.keys);
     }
 }

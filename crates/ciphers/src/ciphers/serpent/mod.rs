@@ -6,11 +6,9 @@ mod sboxes;
 mod schedule;
 mod ternary;
 
-use zeroize::Zeroize;
-
 use super::lanes::{self, Groups, Rounds, Words32};
 use crate::Kernel;
-use crate::block::{BlockCipher, load_le, store_le, wide_kernels};
+use crate::block::{BlockCipher, load_le, store_le, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::Logic;
 use crate::simd::{Isa, Portable};
@@ -95,7 +93,7 @@ impl Default for Serpent {
 
 impl Drop for Serpent {
     fn drop(&mut self) {
-        self.encryption.zeroize();
-        self.decryption.zeroize();
+        wipe(&mut self.encryption);
+        wipe(&mut self.decryption);
     }
 }
