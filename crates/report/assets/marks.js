@@ -4,6 +4,10 @@
 import { part, parts } from "./dom.js";
 import { passes } from "./filters.js";
 
+/** Said in the chart itself, so that a saved picture cannot mislead. */
+const FILTERED = "Filtered: scales, ranks and ties count hidden marks too.";
+const NOTE_LINE_HEIGHT = 15;
+
 /**
  * The chart in `markup`, without what `filter` rules out.
  * @param {string} markup
@@ -13,16 +17,35 @@ import { passes } from "./filters.js";
 export function filtered(markup, filter) {
   const parsed = new DOMParser().parseFromString(markup, "image/svg+xml");
   const chart = document.adoptNode(part(parsed, "svg", SVGSVGElement));
-  if (filter.size === 0) return chart;
-  for (const mark of parts(chart, ".mark", SVGGElement)) {
-    if (!passes(new URLSearchParams(mark.dataset.tags), filter)) mark.remove();
-  }
+  const marks = parts(chart, ".mark", SVGGElement);
+  const ruledOut = marks.filter((mark) => !passes(new URLSearchParams(mark.dataset.tags), filter));
+  if (ruledOut.length === 0) return chart;
+  for (const mark of ruledOut) mark.remove();
   for (const group of chart.querySelectorAll(".row, .line")) {
     if (!group.querySelector(".mark")) group.remove();
   }
-  for (const rows of parts(chart, ".rows", SVGGElement)) shorten(chart, closeGaps(rows));
   trimLegend(chart);
+  const rows = parts(chart, ".rows", SVGGElement).at(0);
+  const saved = rows ? closeGaps(rows) : 0;
+  for (const note of parts(chart, ".note", SVGGElement)) moveDown(note, -saved);
+  changeHeight(chart, addToNote(chart, FILTERED) - saved);
   return chart;
+}
+
+/**
+ * Adds a line to the small print, if the chart has any.
+ * @param {SVGSVGElement} chart
+ * @param {string} text
+ * @returns {number} The height added.
+ */
+function addToNote(chart, text) {
+  const last = chart.querySelector(".note text:last-child");
+  const line = last?.cloneNode(true);
+  if (!last || !(line instanceof SVGTextElement)) return 0;
+  part(line, "tspan", SVGTSpanElement).textContent = text;
+  line.setAttribute("dy", String(NOTE_LINE_HEIGHT));
+  last.after(line);
+  return NOTE_LINE_HEIGHT;
 }
 
 /**
@@ -67,12 +90,11 @@ function closeGaps(rows) {
 
 /**
  * @param {SVGSVGElement} chart
- * @param {number} saved
+ * @param {number} change
  */
-function shorten(chart, saved) {
-  for (const note of parts(chart, ".note", SVGGElement)) moveDown(note, -saved);
+function changeHeight(chart, change) {
   const { width, height } = chart.viewBox.baseVal;
-  const newHeight = Math.round(height - saved);
+  const newHeight = Math.round(height + change);
   chart.setAttribute("viewBox", `0 0 ${width} ${newHeight}`);
   chart.setAttribute("height", String(newHeight));
 }

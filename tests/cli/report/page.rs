@@ -70,6 +70,7 @@ fn filters_sorts_and_exports() {
         assert!(saved_text(browser, RESULTS, "tex").contains(r"\end{longtable}"));
 
         let svg = saved_text(browser, RANKING, "svg");
+        assert!(svg.contains("Filtered: "));
         assert!(svg.contains("des-ctr") && !svg.contains("aes-128") && svg.contains("@font-face"));
         let (_, png) = browser.download(&format!("{RANKING} button[value=png]"));
         assert_eq!((&png[..4], &png[16..20]), (&b"\x89PNG"[..], &1760u32.to_be_bytes()[..]));

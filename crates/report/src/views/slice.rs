@@ -28,8 +28,8 @@ pub fn slices<'e, 'a>(entries: &[&'e Entry<'a>], varying: &[Facet]) -> Vec<Vec<&
             order(Facet::Workload),
             library,
             setting,
-            Reverse(ciphers),
             mode,
+            Reverse(ciphers),
             Reverse(order(Facet::Size)),
         )
     });
