@@ -31,6 +31,26 @@ fn every_comparison_and_workload_has_its_chart() {
 }
 
 #[test]
+fn a_users_files_are_compared_although_their_sizes_differ() {
+    let mut results = grid("desk", &[1000, 5000]);
+    for row in &mut results.rows {
+        row.task.content = format!("{}.jpg", row.task.bytes);
+    }
+    let names = names(&holding(&results), "r.json").join(" ");
+    assert!(names.contains("time-by-size") && names.contains("contents"), "{names}");
+}
+
+#[test]
+fn filters_choose_the_rows() {
+    let sandbox = holding(&grid("desk", &[1024, 4096]));
+    let filters = "--cipher bf,DES --mode ctr --direction decrypt --size 1KiB --provider openssl";
+    let csv = printed(&sandbox, &format!("--format csv {filters}"));
+    let ciphers: Vec<_> = csv.lines().filter_map(|line| line.split(',').nth(5)).collect();
+    assert_eq!(ciphers, ["cipher", "blowfish-128", "des"]);
+    sandbox.run("report r.json -o x.svg --provider opensl").fails(2, "openssl");
+}
+
+#[test]
 fn the_page_opens_with_a_safe_answer() {
     let html = printed(&holding(&grid("desk", &[16_384])), "--format html");
     let answer = html.find("aes-128-gcm from cipherlab").unwrap();

@@ -2,7 +2,7 @@
 
 use cipherlab_results::{Difference, Ratio};
 
-use super::entry::{Entry, Facet, Measure, grouped_by, varies};
+use super::entry::{Entry, Facet, Measure, fastest, grouped_by, sort_fastest_first, varies};
 use super::slice::{Namer, caption, slices};
 use crate::{Chart, Group, Scale, Unit};
 
@@ -47,7 +47,7 @@ impl<'t> Contrast<'t> {
         };
         let mut rows = grouped_by(slice, row_facets);
         rows.retain(|row| !self.rivals_only || varies(row, self.series));
-        rows.sort_by(|a, b| fastest(a).seconds.value.total_cmp(&fastest(b).seconds.value));
+        sort_fastest_first(&mut rows);
         let shown = rows.concat();
 
         let mut axis = shown.first()?.axis(self.measure);
@@ -75,11 +75,6 @@ impl<'t> Contrast<'t> {
             group.bar(entry.series(self.series), value)
         })
     }
-}
-
-fn fastest<'e, 'a>(entries: &[&'e Entry<'a>]) -> &'e Entry<'a> {
-    let fastest = entries.iter().min_by(|a, b| a.seconds.value.total_cmp(&b.seconds.value));
-    fastest.expect("a group is never empty")
 }
 
 /// For the fastest of `row`, its lead over the next; for those that share first place, `tie`.

@@ -2,7 +2,7 @@
 
 use cipherlab_results::Ratio;
 
-use super::entry::{Entry, Facet, Measure, grouped_by, varies};
+use super::entry::{Entry, Facet, Measure, grouped_by, sort_fastest_first, varies};
 use super::slice::{Namer, caption, slices};
 use crate::{Axis, Chart, Figure, Line, Scale, Section, Series, Unit};
 
@@ -67,7 +67,7 @@ impl Curves {
             && !varies(slice, Facet::Cipher)
             && !varies(slice, Facet::Mode);
         let mut lines = grouped_by(slice, &LINE);
-        lines.sort_by(|a, b| top_speed(b).total_cmp(&top_speed(a)));
+        sort_fastest_first(&mut lines);
         let lines = lines.into_iter().map(|line| match only_libraries_differ {
             true => self.line(line[0].series(Facet::Library), line),
             false => self.line(Series::cipher(namer.name(line[0])), line),
@@ -94,8 +94,4 @@ impl Curves {
         });
         Line::new(series, points.collect())
     }
-}
-
-fn top_speed(line: &[&Entry<'_>]) -> f64 {
-    line.iter().map(|entry| entry.speed(Measure::Throughput).value).fold(0.0, f64::max)
 }

@@ -1,9 +1,9 @@
 //! A row of results, with the words and figures that charts need of it worked out once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cipherlab_common::units::format_size;
-use cipherlab_results::{Estimate, Operation, Results, Row, Run, Workload};
+use cipherlab_results::{Content, Estimate, Operation, Results, Row, Run, Workload};
 
 use crate::{Axis, Hue, Label, Series, Tags, Unit, Value};
 
@@ -88,6 +88,8 @@ pub struct Entry<'a> {
     pub tags: Tags,
     /// Whether the results have other machines, from which this one must be told.
     pub among_machines: bool,
+    /// Whether its data is a user's file at that file's one size, so that the two go together.
+    pub is_whole_file: bool,
     texts: [String; Facet::ALL.len()],
     orders: [u64; Facet::ALL.len()],
 }
@@ -96,6 +98,7 @@ impl<'a> Entry<'a> {
     pub fn all(results: &'a Results) -> Vec<Self> {
         let mut first_seen: [HashMap<String, u64>; Facet::ALL.len()] = Default::default();
         let among_machines = results.rows.iter().any(|row| row.run != results.rows[0].run);
+        let whole_files = whole_files(&results.rows);
         let entry = |row: &'a Row| {
             let run = results.run_of(row);
             let texts = Facet::ALL.map(|facet| facet.text(row, run));
@@ -110,8 +113,9 @@ impl<'a> Entry<'a> {
                     *seen.entry(texts[facet as usize].clone()).or_insert(next)
                 }
             });
-            let tags = Tags::default();
-            Self { row, run, seconds: row.seconds_per_call(), tags, among_machines, texts, orders }
+            let (seconds, tags) = (row.seconds_per_call(), Tags::default());
+            let is_whole_file = whole_files.contains(row.task.content.as_str());
+            Self { row, run, seconds, tags, among_machines, is_whole_file, texts, orders }
         };
         let mut entries: Vec<Self> = results.rows.iter().map(entry).collect();
         let all: Vec<&Self> = entries.iter().collect();
@@ -180,6 +184,11 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// MB/s, or calls a second where no bytes move.
+    pub fn rate(&self) -> f64 {
+        self.speed(Measure::Throughput).value
+    }
+
     /// The axis for [`Self::speed`].
     pub fn axis(&self, measure: Measure) -> Axis {
         let task = &self.row.task;
@@ -207,9 +216,7 @@ impl<'a> Entry<'a> {
             Facet::Mode if matches!(text, "stream" | "poly1305") => text.to_owned(),
             Facet::Mode => text.to_uppercase(),
             Facet::Direction if task.direction == Operation::Keygen => "key generation".to_owned(),
-            Facet::Direction if task.workload == Workload::KeySetup => {
-                format!("key schedule to {text}")
-            }
+
             Facet::Content if text == "random" => String::new(),
             Facet::Threads if task.threads == 1 => String::new(),
             Facet::Threads => format!("{text} threads"),
@@ -217,6 +224,26 @@ impl<'a> Entry<'a> {
             _ => text.to_owned(),
         }
     }
+}
+
+/// The names of the user's files that were measured at one size only.
+fn whole_files(rows: &[Row]) -> HashSet<&str> {
+    let mut sizes: HashMap<&str, HashSet<u64>> = HashMap::new();
+    for task in rows.iter().map(|row| &row.task) {
+        sizes.entry(&task.content).or_default().insert(task.bytes);
+    }
+    sizes.retain(|name, sizes| sizes.len() == 1 && name.parse::<Content>().is_err());
+    sizes.into_keys().collect()
+}
+
+/// The one of `entries` that does most work in a second.
+pub fn fastest<'e, 'a>(entries: &[&'e Entry<'a>]) -> &'e Entry<'a> {
+    entries.iter().max_by(|a, b| a.rate().total_cmp(&b.rate())).expect("a group is never empty")
+}
+
+/// Sorts `groups` by their fastest entries, the fastest first.
+pub fn sort_fastest_first(groups: &mut [Vec<&Entry<'_>>]) {
+    groups.sort_by(|a, b| fastest(b).rate().total_cmp(&fastest(a).rate()));
 }
 
 pub fn only<'e, 'a>(

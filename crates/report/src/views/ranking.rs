@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cipherlab_results::{Row, rank};
 
-use super::entry::{Entry, Facet, Measure, grouped_by, varies};
+use super::entry::{Entry, Facet, Measure, fastest, grouped_by, varies};
 use super::slice::{Namer, caption, slices};
 use crate::{Chart, Figure, Group, Section};
 
@@ -21,11 +21,10 @@ pub fn section(entries: &[&Entry<'_>], measure: Measure) -> Section {
             charts.push(chart(&slice, &NAMED_BY, measure));
             continue;
         }
-        let fastest =
-            grouped_by(&slice, &[Facet::Cipher, Facet::Mode]).into_iter().filter_map(|rivals| {
-                rivals.into_iter().min_by(|a, b| a.seconds.value.total_cmp(&b.seconds.value))
-            });
-        let mut best = chart(&fastest.collect::<Vec<_>>(), &[Facet::Cipher, Facet::Mode], measure);
+        let algorithm = [Facet::Cipher, Facet::Mode];
+        let winners: Vec<_> =
+            grouped_by(&slice, &algorithm).iter().map(|rivals| fastest(rivals)).collect();
+        let mut best = chart(&winners, &algorithm, measure);
         best.subtitle += " · the fastest library for each";
         charts.push(best);
         let libraries = grouped_by(&slice, &[Facet::Library]);

@@ -13,7 +13,13 @@ pub fn slices<'e, 'a>(entries: &[&'e Entry<'a>], varying: &[Facet]) -> Vec<Vec<&
     // Libraries and ciphers differ most in a parallel mode, and directions in a serial one.
     let telling_mode = if fixed(Facet::Direction) { "ctr" } else { "cbc" };
     let mut slices = grouped(entries, |entry| {
-        let others = Facet::ALL.map(|f| (f != Facet::Mode && fixed(f)).then(|| entry.order(f)));
+        // Whole files cannot differ in one of content and size without the other.
+        let any_file = entry.is_whole_file && !(fixed(Facet::Size) && fixed(Facet::Content));
+        let others = Facet::ALL.map(|facet| match facet {
+            Facet::Mode => None,
+            Facet::Size | Facet::Content if any_file => None,
+            _ => fixed(facet).then(|| entry.order(facet)),
+        });
         (others, fixed(Facet::Mode).then(|| kind_of_mode(entry)))
     });
     slices.sort_by_cached_key(|slice| {

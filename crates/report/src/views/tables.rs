@@ -90,8 +90,7 @@ fn averages(entries: &[&Entry<'_>]) -> Table {
         let fair = at_shared_sizes(&group);
         let mean = |mode: &&str| {
             let of_mode = only(&fair, |entry| entry.text(Facet::Mode) == *mode);
-            let total: f64 =
-                of_mode.iter().map(|entry| entry.speed(Measure::Throughput).value).sum();
+            let total: f64 = of_mode.iter().map(|entry| entry.rate()).sum();
             Cell::from((!of_mode.is_empty()).then(|| total / of_mode.len() as f64))
         };
         let cells = shown.iter().map(|&facet| cell(group[0], facet)).chain([sizes(&fair).into()]);
@@ -125,7 +124,7 @@ type Figures = (&'static str, Unit, fn(&Entry<'_>) -> Option<f64>);
 
 fn figures() -> [Figures; 10] {
     fn throughput(entry: &Entry<'_>) -> Option<f64> {
-        (entry.row.task.bytes > 0).then(|| entry.speed(Measure::Throughput).value)
+        (entry.row.task.bytes > 0).then(|| entry.rate())
     }
     fn uncertainty(entry: &Entry<'_>) -> Option<f64> {
         let speed = entry.speed(Measure::Throughput);
