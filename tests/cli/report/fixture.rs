@@ -111,7 +111,7 @@ pub fn everything() -> Results {
         |row| row.task.threads = 2,
         |row| (row.task.workload, row.task.bytes) = (Workload::KeySetup, 0),
         |row| (row.task.workload, row.task.content) = (Workload::File, HOSTILE.to_owned()),
-        |row| (row.task.workload, row.task.content) = (Workload::File, "text".to_owned()),
+        |row| (row.task.workload, row.task.content) = (Workload::File, "notes.txt".to_owned()),
         |row| row.task.workload = Workload::Streams,
         |row| {
             row.task.workload = Workload::Transfer;
