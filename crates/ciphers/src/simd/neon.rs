@@ -18,7 +18,7 @@ impl Register for uint8x16_t {}
 impl Register for uint16x8_t {}
 impl Register for uint32x4_t {}
 impl Register for uint64x2_t {}
-impl Register for p128 {}
+impl Register for u128 {}
 
 impl<const AES: bool> Quad<AES> {
     #[inline(always)]
@@ -265,8 +265,8 @@ impl Crypto for Quad<true> {
 
     #[inline(always)]
     fn carryless_mul<const HALVES: i32>(self, other: Self) -> Self {
-        let a = (self.lanes::<p128>() >> (64 * (HALVES & 1))) as u64;
-        let b = (other.lanes::<p128>() >> (64 * (HALVES >> 4))) as u64;
+        let a = (self.lanes::<u128>() >> (64 * (HALVES & 1))) as u64;
+        let b = (other.lanes::<u128>() >> (64 * (HALVES >> 4))) as u64;
         // SAFETY: this vector came from the token that proves PMULL.
         Self::from_lanes(unsafe { vmull_p64(a, b) })
     }
