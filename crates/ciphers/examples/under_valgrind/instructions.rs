@@ -1,0 +1,41 @@
+//! Has Callgrind count the instructions of one long message, for each family's main modes on each backend.
+
+use std::ffi::CString;
+
+use cipherlab_ciphers::{Backend, Direction, Key, Mode, Result, catalogue};
+
+use crate::client::count_instructions;
+
+/// Between them these reach every family's wide kernel in both directions, its serial kernel, and the MACs.
+const CASES: [(Mode, Direction); 7] = [
+    (Mode::Ctr, Direction::Encrypt),
+    (Mode::Cbc, Direction::Decrypt),
+    (Mode::Cbc, Direction::Encrypt),
+    (Mode::Xts, Direction::Encrypt),
+    (Mode::Gcm, Direction::Encrypt),
+    (Mode::Stream, Direction::Encrypt),
+    (Mode::Poly1305, Direction::Encrypt),
+];
+
+/// Enough to hide the cost of a call, and a multiple of every batch.
+const BLOCKS: usize = 1536;
+
+/// Each count is saved under the name `CIPHER MODE DIRECTION BACKEND BYTES`.
+pub fn count() -> Result<()> {
+    for cipher in catalogue().iter().map(|family| family.default_cipher()) {
+        let mut data = vec![0x5a; BLOCKS * cipher.block_len().unwrap_or(16)];
+        for (mode, direction) in CASES.into_iter().filter(|&(mode, _)| cipher.supports(mode)) {
+            for backend in Backend::available() {
+                let key =
+                    Key::with_backend(cipher, mode, &vec![7; cipher.key_len_in(mode)], backend)?;
+                let iv = vec![0; cipher.iv_len(mode)];
+                let name = format!("{cipher} {mode} {direction} {backend} {}", data.len());
+                let name = CString::new(name).expect("names hold no zero byte");
+                // The first call may build a wide key schedule.
+                crate::process(&key, direction, &iv, &[], &mut data)?;
+                count_instructions(&name, || crate::process(&key, direction, &iv, &[], &mut data))?;
+            }
+        }
+    }
+    Ok(())
+}

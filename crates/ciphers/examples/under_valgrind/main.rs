@@ -1,0 +1,46 @@
+//! Checks of the kernels that need Valgrind, on x86-64 Linux. `.ci/steps` runs both:
+//!
+//! ```sh
+//! valgrind --error-limit=no under_valgrind constant-time
+//! valgrind --tool=callgrind under_valgrind instructions
+//! ```
+//!
+//! Valgrind hides VAES and AVX-512 from the program, so both cover the backends up to `avx2`.
+
+mod client;
+mod constant_time;
+mod instructions;
+
+use std::process::ExitCode;
+
+use cipherlab_ciphers::{AeadStream, Direction, Key, Result};
+
+fn main() -> Result<ExitCode> {
+    match std::env::args().nth(1).as_deref() {
+        Some("constant-time") if client::is_under_valgrind() => constant_time::check(),
+        Some("instructions") if client::is_under_valgrind() => {
+            instructions::count().map(|()| ExitCode::SUCCESS)
+        }
+        _ => {
+            eprintln!("run this under Valgrind, with the argument constant-time or instructions");
+            Ok(ExitCode::from(2))
+        }
+    }
+}
+
+/// Runs one message in any mode. It checks no tag, because acting on that check is a branch.
+fn process(key: &Key, direction: Direction, iv: &[u8], aad: &[u8], data: &mut [u8]) -> Result<()> {
+    if !key.mode().is_aead() {
+        return key.apply(direction, iv, data);
+    }
+    let tag = match direction {
+        Direction::Encrypt => key.seal(iv, aad, data)?,
+        Direction::Decrypt => {
+            let mut stream = AeadStream::new(key, direction, iv, aad)?;
+            stream.update(data)?;
+            stream.tag()
+        }
+    };
+    std::hint::black_box(tag);
+    Ok(())
+}
