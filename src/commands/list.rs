@@ -1,16 +1,20 @@
 //! `cipherlab list`: what this binary and this machine offer.
 
+use anyhow::ensure;
+use cipherlab_bench::survey::{self, ProviderEntry};
 use cipherlab_ciphers::Backend;
+use cipherlab_common::Progress;
 use cipherlab_verify::listing::{self, BackendEntry, CipherEntry};
 use serde::Serialize;
 
 use crate::terminal::table::{self, Color};
-use crate::terminal::{self, Format};
+use crate::terminal::{self, Format, ProgressBar};
 
 const EXAMPLES: &str = "\
 Examples:
   cipherlab list                       Ciphers, their security, and the kernels that this CPU gets
   cipherlab list --backend portable    The kernels of a CPU without vector instructions
+  cipherlab list providers             The libraries that are installed, and why others are not
   cipherlab list backends --format json";
 
 /// The modes that every block cipher has, which the table calls `basic`.
@@ -37,6 +41,8 @@ enum Topic {
     /// Our ciphers, with their sizes, modes, security and kernels
     #[default]
     Ciphers,
+    /// The libraries and runtimes that benchmarks can use, with their versions
+    Providers,
     /// The instruction sets that our kernels can use
     Backends,
 }
@@ -57,6 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             print_ciphers(ciphers)?;
             print_kernels(ciphers, backend)
         }),
+        Topic::Providers => show(args.format, &providers()?, print_providers),
         Topic::Backends => show(args.format, &listing::backends(), print_backends),
     }
 }
@@ -123,6 +130,29 @@ fn kernel_cells(cipher: &CipherEntry, parallel: bool) -> [String; 2] {
         return ["-".into(), "-".into()];
     }
     [names.join(", "), yes_or_no(kernels().all(|entry| entry.constant_time)).into()]
+}
+
+fn providers() -> anyhow::Result<Vec<ProviderEntry>> {
+    let progress = ProgressBar::start();
+    let providers = survey::providers(&progress);
+    ensure!(!progress.is_cancelled(), "interrupted");
+    Ok(providers)
+}
+
+fn print_providers(providers: &[ProviderEntry]) -> anyhow::Result<()> {
+    let mut rows = table::new(["Provider", "Version", "Used", "Notes"]);
+    for provider in providers {
+        let used = match (provider.available, provider.default) {
+            (true, true) => "by default",
+            (true, false) => "with --provider",
+            (false, _) => "-",
+        };
+        let notes: Vec<&str> =
+            [&provider.path, &provider.note].into_iter().flatten().map(String::as_str).collect();
+        let version = provider.version.as_deref().unwrap_or("missing");
+        rows.add_row([provider.name, version, used, &notes.join("; ")].map(table::text));
+    }
+    table::print(rows)
 }
 
 fn print_backends(backends: &[BackendEntry]) -> anyhow::Result<()> {

@@ -8,6 +8,7 @@ mod compare;
 mod report;
 
 // Studies
+mod study;
 
 // Sealed files
 mod decrypt;
@@ -61,6 +62,7 @@ commands! {
     Report => report,
 
     // Studies
+    Study => study,
 
     // Sealed files
     Encrypt => encrypt,

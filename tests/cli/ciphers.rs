@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, shared};
+use crate::support::{Sandbox, finish, shared};
 
 /// FIPS 197, appendix C.1.
 const KEY: &str = "000102030405060708090a0b0c0d0e0f";
@@ -48,6 +48,17 @@ fn list_admits_that_table_aes_is_not_constant_time() {
             assert_eq!(kernel["constant_time"], expected, "{kernel}");
         }
     }
+}
+
+#[test]
+fn list_says_why_a_provider_is_missing() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["list", "providers", "--format", "json"]);
+    command.env("PATH", sandbox.path("empty")).env_remove("JAVA_HOME").env_remove("DOTNET_ROOT");
+    let providers = finish(command, b"").json();
+    assert_eq!(entry(&providers, "cipherlab")["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(entry(&providers, "java")["available"], false);
+    assert!(entry(&providers, "java")["note"].is_string());
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod browser;
 mod report;
 
 // Studies
+mod study;
 
 // Sealed files
 mod sealed;

@@ -10,6 +10,8 @@ mod machine;
 pub mod protocol;
 mod run;
 mod setup;
+pub mod study;
+pub mod survey;
 pub mod targets;
 pub mod worker;
 

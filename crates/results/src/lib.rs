@@ -17,6 +17,7 @@ mod row;
 mod spreadsheet;
 pub mod stats;
 mod storage;
+pub mod study;
 mod sweep;
 
 pub use answer::{Answer, Pick};

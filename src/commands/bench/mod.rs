@@ -5,7 +5,7 @@ mod args;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use cipherlab_bench::hosts;
+use cipherlab_bench::{Setup, hosts};
 use cipherlab_common::Progress;
 use cipherlab_common::text::printable_path;
 use cipherlab_common::units::format_duration;
@@ -70,12 +70,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn measure(
     args: &Args,
     plan: &Plan,
+    folder: Option<&mut ResultsFolder>,
+    progress: &dyn Progress,
+) -> anyhow::Result<Results> {
+    match args.fleet()? {
+        Some(fleet) => fleet.run(plan, progress).map_err(failure),
+        None => measure_here(plan, &args.setup(), folder, progress),
+    }
+}
+
+/// Runs a plan on this machine, saving the results so far from time to time.
+pub fn measure_here(
+    plan: &Plan,
+    setup: &Setup,
     mut folder: Option<&mut ResultsFolder>,
     progress: &dyn Progress,
 ) -> anyhow::Result<Results> {
-    if let Some(fleet) = args.fleet()? {
-        return fleet.run(plan, progress).map_err(failure);
-    }
     let mut last_saved = Instant::now();
     let mut keep = |so_far: &Results| {
         if let Some(folder) = folder.as_mut().filter(|_| last_saved.elapsed() > SAVE_EVERY) {
@@ -85,7 +95,7 @@ fn measure(
             last_saved = Instant::now();
         }
     };
-    cipherlab_bench::run(plan, &args.setup(), progress, &mut keep).map_err(failure)
+    cipherlab_bench::run(plan, setup, progress, &mut keep).map_err(failure)
 }
 
 fn save(folder: &mut ResultsFolder, results: &Results) -> anyhow::Result<()> {
@@ -117,7 +127,7 @@ fn show(args: &Args, results: &Results) -> anyhow::Result<()> {
 }
 
 /// A provider that is not installed, or lacks a cipher, is no failure.
-fn check(results: &Results, is_interrupted: bool) -> anyhow::Result<()> {
+pub fn check(results: &Results, is_interrupted: bool) -> anyhow::Result<()> {
     let count = |kind| results.gaps.iter().filter(|gap| gap.kind == kind).count();
     match (count(GapKind::Mismatch), count(GapKind::Failed)) {
         _ if is_interrupted => bail!("interrupted; the results hold what was measured"),

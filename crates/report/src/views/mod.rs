@@ -11,6 +11,7 @@ mod prose;
 mod ranking;
 mod resources;
 mod slice;
+mod study;
 mod tables;
 mod workloads;
 

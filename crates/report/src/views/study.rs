@@ -1,0 +1,271 @@
+//! The report of a study: the verdicts, then the paper's tables and charts with our values beside its own.
+
+use cipherlab_results::study::{self, Findings, Judgement, Measure, Source, Verdict};
+use cipherlab_results::{Results, Row};
+
+use super::prose;
+use crate::{
+    Axis, Block, Card, Cell, Chart, Column, Figure, Group, Hue, Label, Line, Page, Section, Series,
+    Table, Tone, Unit, Value,
+};
+
+const HOW_JUDGED: &str = "A claim holds when the 95% interval of every ratio in it lies within the \
+    claimed bounds, and does not hold when one lies wholly outside. Otherwise it is inconclusive. \
+    cipherlab runs its tuned kernels; cipherlab/classic is scalar code with table AES, as the papers' \
+    era had. Where the two disagree, the finding belongs to the implementation and not to the cipher.";
+const EXTRAPOLATED: &str = "Times marked * were measured at a smaller size and multiplied up.";
+
+impl Page {
+    /// The report of a study, whose `findings` come from `results`.
+    pub fn of_study(findings: &Findings, results: &Results) -> Self {
+        let machines =
+            results.runs.iter().map(|run| format!("{} ({})", run.name, run.machine.summary()));
+        let mut page = Self::new(
+            &findings.title,
+            format!("Rerun on {}", machines.collect::<Vec<_>>().join(", ")),
+        );
+        let introduction = [&findings.citation, &findings.summary];
+        page.opening
+            .extend(introduction.into_iter().filter(|text| !text.is_empty()).map(Block::text));
+        page.opening.push(Block::Cards(cards(findings)));
+        if !findings.scaled.is_empty() {
+            page.opening.push(Block::Warning("This run was scaled down; see Scale.".into()));
+        }
+        page.opening.extend(
+            prose::opening(results)
+                .opening
+                .into_iter()
+                .filter(|block| matches!(block, Block::Warning(_))),
+        );
+
+        page.push(
+            Section::new("Claims")
+                .with(Table::of_verdicts(findings))
+                .with(grounds(findings))
+                .introduced_by(HOW_JUDGED),
+        );
+        for (number, table) in (1..).zip(&findings.tables) {
+            let figures = Charts { table, results };
+            page.push(
+                Section::new(&table.title)
+                    .with(Figure::new(&format!("chart-{number}"), figures.bars()))
+                    .with(Figure::new(&format!("curves-{number}"), figures.curves()))
+                    .with(Table::of_study(&format!("table-{number}"), table)),
+            );
+        }
+        page.push(
+            Section::new("Scale")
+                .with(Block::List(findings.scaled.iter().map(ToString::to_string).collect())),
+        );
+        page.push(Section::new("Notes on the paper").with(Block::List(findings.notes.clone())));
+        page.push(prose::method(results));
+        page
+    }
+}
+
+impl Table {
+    /// Claims down, implementations across.
+    pub fn of_verdicts(findings: &Findings) -> Self {
+        let implementations = implementations(findings);
+        let columns = implementations.iter().map(|who| Column::text(who.to_string()));
+        let mut table = Self::new(
+            "verdicts",
+            "Verdicts",
+            std::iter::once(Column::text("Claim")).chain(columns),
+        );
+        for judgements in findings.by_claim() {
+            let verdict = |who: &&study::Implementation| {
+                judgements.iter().find(|judgement| judgement.covers(who)).map(badge).into()
+            };
+            let claim = format!("{}. {}", judgements[0].number, judgements[0].claim);
+            table.push(std::iter::once(claim.into()).chain(implementations.iter().map(verdict)));
+        }
+        table
+    }
+
+    /// One of the paper's tables, with a line for each source of figures.
+    pub fn of_study(name: &str, of: &study::Table) -> Self {
+        let has_spread = of.lines.iter().any(|line| line.spread.is_some());
+        let columns = [Column::text(of.by.title()), Column::text("Source")]
+            .into_iter()
+            .chain(of.ciphers.iter().map(|cipher| Column::number(cipher, unit(of))))
+            .chain(has_spread.then(|| Column::number("Max/min", Unit::Ratio)));
+        let mut table = Self::new(name, &of.title, columns);
+        for line in &of.lines {
+            let figures =
+                line.figures.iter().map(|figure| figure.map(|figure| figure.value).into());
+            let source = format!("{}{}", line.source, if line.extrapolated { " *" } else { "" });
+            table.push(
+                [line.heading.as_str().into(), source.into()]
+                    .into_iter()
+                    .chain(figures)
+                    .chain(line.spread.map(Cell::from)),
+            );
+        }
+        table.note(footnote(of.lines.iter()))
+    }
+}
+
+/// Those that ran on a machine of their own; a claim across machines speaks for each of them.
+fn implementations(findings: &Findings) -> Vec<&study::Implementation> {
+    let mut found: Vec<&study::Implementation> = Vec::new();
+    let (on_one, across): (Vec<_>, Vec<_>) =
+        findings.claims.iter().partition(|judgement| judgement.implementation.machine.is_some());
+    for judgement in on_one.into_iter().chain(across) {
+        if !found.iter().any(|who| judgement.covers(who)) {
+            found.push(&judgement.implementation);
+        }
+    }
+    found
+}
+
+fn badge(judgement: &Judgement) -> Cell {
+    let tone = match judgement.verdict {
+        Verdict::Holds => Tone::Good,
+        Verdict::DoesNotHold => Tone::Bad,
+        Verdict::Inconclusive => Tone::Doubtful,
+        Verdict::NotTestable => Tone::Neutral,
+    };
+    Cell::badge(judgement.verdict.name(), tone)
+}
+
+fn cards(findings: &Findings) -> Vec<Card> {
+    let card = |who: &study::Implementation| {
+        let count = |verdict| {
+            findings
+                .claims
+                .iter()
+                .filter(|judgement| judgement.covers(who) && judgement.verdict == verdict)
+                .count()
+        };
+        let others = Verdict::ALL[1..].iter().filter(|&&verdict| count(verdict) > 0);
+        let others: Vec<String> =
+            others.map(|&verdict| format!("{}: {}", verdict.name(), count(verdict))).collect();
+        let total = findings.by_claim().count();
+        Card::new(who.to_string(), format!("{} of {total} claims hold", count(Verdict::Holds)))
+            .reason(others.join(" · "))
+    };
+    implementations(findings).into_iter().map(card).collect()
+}
+
+fn grounds(findings: &Findings) -> Table {
+    let mut table = Table::new(
+        "grounds",
+        "Grounds",
+        ["Claim", "Implementation", "Verdict", "Why"].map(Column::text),
+    );
+    for judgement in &findings.claims {
+        let Judgement { number, implementation, reason, .. } = judgement;
+        table.push([
+            number.to_string().into(),
+            implementation.to_string().into(),
+            badge(judgement),
+            reason.as_str().into(),
+        ]);
+    }
+    table.note("Each line gives the ratio that decided the verdict, or that came closest to deciding otherwise.")
+}
+
+fn unit(table: &study::Table) -> Unit {
+    match table.unit {
+        "×" => Unit::Ratio,
+        "s" => Unit::Seconds,
+        "B" => Unit::Bytes,
+        name => Unit::named(name),
+    }
+}
+
+fn footnote<'a>(mut lines: impl Iterator<Item = &'a study::Line>) -> &'static str {
+    if lines.any(|line| line.extrapolated) { EXTRAPOLATED } else { "" }
+}
+
+struct Charts<'a> {
+    table: &'a study::Table,
+    results: &'a Results,
+}
+
+impl Charts<'_> {
+    /// One chart for each heading: ciphers down, with a bar for each source.
+    fn bars(&self) -> impl Iterator<Item = Chart> {
+        self.table.lines.chunk_by(|a, b| a.heading == b.heading).map(|lines| {
+            let group = |(index, cipher): (usize, &String)| {
+                let bars = lines
+                    .iter()
+                    .filter_map(|line| Some((series(&line.source), value(line, index)?)));
+                bars.fold(Group::new(self.label(cipher)), |group, (series, value)| {
+                    group.bar(series, value)
+                })
+            };
+            let groups = self.table.ciphers.iter().enumerate().map(group).collect();
+            Chart::bars(&self.table.title, self.axis(), groups)
+                .subtitle(&lines[0].heading)
+                .note(footnote(lines.iter()))
+        })
+    }
+
+    /// In a table by size, one chart for each source: a line for each cipher.
+    fn curves(&self) -> Vec<Chart> {
+        let mut sources: Vec<&Source> = Vec::new();
+        for line in &self.table.lines {
+            if line.bytes.is_some() && !sources.contains(&&line.source) {
+                sources.push(&line.source);
+            }
+        }
+        sources.into_iter().filter_map(|source| self.curves_of(source)).collect()
+    }
+
+    fn curves_of(&self, source: &Source) -> Option<Chart> {
+        let lines: Vec<&study::Line> =
+            self.table.lines.iter().filter(|line| line.source == *source).collect();
+        let curve = |(index, cipher): (usize, &String)| {
+            let points =
+                lines.iter().filter_map(|line| Some((line.bytes? as f64, value(line, index)?)));
+            Line::new(Series::cipher(self.label(cipher)), points.collect())
+        };
+        let curves = self
+            .table
+            .ciphers
+            .iter()
+            .enumerate()
+            .map(curve)
+            .filter(|curve| !curve.points.is_empty());
+        let chart = Chart::lines(
+            format!("{}, by size", self.table.title),
+            Axis::new("Size", Unit::Bytes),
+            self.axis(),
+            curves.collect(),
+        );
+        (lines.len() > 1)
+            .then(|| chart.subtitle(source.to_string()).note(footnote(lines.into_iter())))
+    }
+
+    fn axis(&self) -> Axis {
+        let better = if self.table.measure == Measure::Speed { "more" } else { "less" };
+        let mut title = format!("{}, {better} is better", self.table.measure.title());
+        title[..1].make_ascii_uppercase();
+        Axis::new(title, unit(self.table))
+    }
+
+    fn label(&self, cipher: &str) -> Label {
+        Label::new(
+            cipher,
+            self.results.rows.iter().filter(|row| row.task.cipher == cipher).any(Row::is_weak),
+        )
+    }
+}
+
+fn series(source: &Source) -> Series {
+    match source {
+        Source::Published(_) => Series::new(source.to_string(), Hue::Grey),
+        Source::Measured(_) => Series::library(source.to_string()),
+    }
+}
+
+fn value(line: &study::Line, cipher: usize) -> Option<Value> {
+    let figure = line.figures[cipher]?;
+    let value = Value::new(figure.value).remark(if line.extrapolated { "*" } else { "" });
+    Some(match figure.interval {
+        Some((low, high)) => value.between(low, high),
+        None => value,
+    })
+}

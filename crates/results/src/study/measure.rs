@@ -1,0 +1,120 @@
+//! What a claim or a table measures, and its value over several rows in each round.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::observation::Observation;
+use crate::stats::{self, Estimate};
+use crate::{Row, Sample};
+
+/// Peak memory is one reading for each row, which the allocator and the runtime move by about this factor.
+const MEMORY_UNCERTAINTY: f64 = 1.1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Measure {
+    /// MB/s: total size over total time.
+    #[default]
+    Speed,
+    /// Seconds for one call.
+    Time,
+    /// In a transfer, the seconds that the sender spends encrypting one file.
+    Latency,
+    /// User plus system seconds for one call.
+    CpuTime,
+    /// CPU time over wall time; 1 is one busy core.
+    CpuLoad,
+    ReceiverCpuTime,
+    ReceiverCpuLoad,
+    /// The process's peak resident bytes.
+    Memory,
+    /// Joules for each GB, from counters only.
+    Energy,
+}
+
+/// A measure's value in each round, by run and round.
+pub type Series = BTreeMap<(usize, u32), f64>;
+
+impl Measure {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Speed => "speed",
+            Self::Time => "time",
+            Self::Latency => "encryption time",
+            Self::CpuTime => "CPU time",
+            Self::CpuLoad => "CPU load",
+            Self::ReceiverCpuTime => "receiver's CPU time",
+            Self::ReceiverCpuLoad => "receiver's CPU load",
+            Self::Memory => "peak memory",
+            Self::Energy => "energy",
+        }
+    }
+
+    /// The unit of its values.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Speed => "MB/s",
+            Self::Time | Self::Latency | Self::CpuTime | Self::ReceiverCpuTime => "s",
+            Self::CpuLoad | Self::ReceiverCpuLoad => "cores",
+            Self::Memory => "B",
+            Self::Energy => "J/GB",
+        }
+    }
+
+    pub fn is_time(self) -> bool {
+        self.unit() == "s"
+    }
+
+    /// Why rows can exist and still lack this measure.
+    pub(super) fn why_missing(self) -> String {
+        match self {
+            Self::Energy => "this machine has no energy counter that can be read".into(),
+            _ => format!("the {} was not measured", self.title()),
+        }
+    }
+
+    /// One sample's share of the numerator and of the denominator.
+    fn share(self, row: &Row, sample: &Sample) -> Option<(f64, f64)> {
+        let (calls, bytes) = (sample.calls as f64, row.task.bytes as f64);
+        Some(match self {
+            Self::Speed => (row.work_per_call(), sample.seconds_per_call()),
+            Self::Time => (sample.seconds_per_call(), 1.0),
+            Self::Latency => (sample.latency_seconds?, 1.0),
+            Self::CpuTime => (sample.cpu_seconds()? / calls, 1.0),
+            Self::CpuLoad => (sample.cpu_seconds()?, sample.seconds),
+            Self::ReceiverCpuTime => (sample.receiver_cpu_seconds? / calls, 1.0),
+            Self::ReceiverCpuLoad => (sample.receiver_cpu_seconds?, sample.seconds),
+            Self::Memory => (row.peak_memory_bytes? as f64, 1.0),
+            Self::Energy => (sample.joules? / calls, bytes / 1e9),
+        })
+    }
+
+    /// Pools the rows, in each round that all the rows of a run took part in.
+    pub(super) fn series(self, observed: &[&Observation]) -> Series {
+        let mut sums: BTreeMap<(usize, u32), (f64, f64, usize)> = BTreeMap::new();
+        let mut rows_in_run: BTreeMap<usize, usize> = BTreeMap::new();
+        for Observation { row, .. } in observed {
+            *rows_in_run.entry(row.run).or_default() += 1;
+            for sample in &row.samples {
+                if let Some((above, below)) = self.share(row, sample) {
+                    let sum = sums.entry((row.run, sample.round)).or_default();
+                    *sum = (sum.0 + above, sum.1 + below, sum.2 + 1);
+                }
+            }
+        }
+        sums.into_iter()
+            .filter(|((run, _), (.., rows))| *rows == rows_in_run[run])
+            .map(|(round, (above, below, _))| (round, above / below))
+            // A coarse CPU clock may not tick in a short sample, and zero has no ratio.
+            .filter(|(_, value)| value.is_normal())
+            .collect()
+    }
+
+    /// The median, with an interval that misses with a chance of at most `alpha`.
+    pub(super) fn estimate(self, values: impl IntoIterator<Item = f64>, alpha: f64) -> Estimate {
+        let estimate = stats::median_estimate_at(values, alpha);
+        let margin = if self == Self::Memory { MEMORY_UNCERTAINTY } else { 1.0 };
+        Estimate { low: estimate.low / margin, high: estimate.high * margin, ..estimate }
+    }
+}

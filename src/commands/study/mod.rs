@@ -1,0 +1,189 @@
+//! `cipherlab study`: reruns a published experiment, or the user's own, and judges its claims.
+
+mod show;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use cipherlab_bench::Setup;
+use cipherlab_bench::client::ProviderSpec;
+use cipherlab_bench::study::{self, Scale, USUAL_TIME};
+use cipherlab_common::Progress;
+use cipherlab_common::text::{self, nearest, printable_path};
+use cipherlab_common::units::{format_duration, parse_duration};
+use cipherlab_report::Page;
+use cipherlab_results::study::{BUILT_IN, Findings, MAX_FILE_BYTES, Study};
+use cipherlab_results::{Plan, Results};
+
+use super::bench::{check, failure, measure_here};
+use crate::exit::wrong_call;
+use crate::results_folder::ResultsFolder;
+use crate::summary;
+use crate::terminal::{self, Format, ProgressBar};
+
+const EXAMPLES: &str = "\
+Examples:
+  cipherlab study                              List the built-in studies
+  cipherlab study karova                       Rerun one, scaled to finish within 2 minutes
+  cipherlab study nicolaou --full --dry-run    See how long the paper's own sizes would take
+  cipherlab study kofahi --print > mine.toml   Start your own study from a copy
+  cipherlab study mine.toml --input video.mp4
+  cipherlab study kofahi --results linux/results.json windows/results.json";
+
+/// Rerun a published study, or your own, and test its claims
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A built-in study, or a study file [default: list the built-in ones]
+    #[arg(value_name = "NAME|FILE.toml")]
+    study: Option<PathBuf>,
+    /// Print the study's file, as the starting point for your own
+    #[arg(long, requires = "study", conflicts_with_all = ["RunArgs", "results", "out_dir", "format"])]
+    print: bool,
+    /// Judge and merge saved results, as from several machines, and measure nothing
+    #[arg(long, value_name = "RESULTS.json", num_args = 1.., requires = "study", conflicts_with = "RunArgs")]
+    results: Vec<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// Save the results, the report and the study here [default: a new folder in cipherlab-results]
+    #[arg(long, value_name = "DIR", requires = "study")]
+    out_dir: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Measuring")]
+    run: RunArgs,
+}
+
+#[derive(clap::Args)]
+#[group(requires = "study")]
+struct RunArgs {
+    /// Use the paper's sizes and repetitions, however long they take
+    #[arg(long)]
+    full: bool,
+    /// Scale the study to about this time [default: 75s]
+    #[arg(long, value_parser = parse_duration, conflicts_with = "full")]
+    time: Option<Duration>,
+    /// Libraries to use in place of the study's, as for `cipherlab bench`
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    provider: Vec<ProviderSpec>,
+    /// Time these files in place of generated data
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    input: Vec<PathBuf>,
+    /// A name for this machine in the results [default: its host name]
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
+    /// Fix the keys, the generated data and the order of the rounds [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Print the number of cases and the likely time, and stop
+    #[arg(long)]
+    dry_run: bool,
+}
+
+/// A study with the text that it came from.
+struct StudyFile {
+    study: Study,
+    text: String,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let Some(name) = &args.study else { return show::built_in(args.format) };
+    let file = load(name)?;
+    if args.print {
+        terminal::print(file.text.trim_end())
+    } else if args.results.is_empty() {
+        measure(&file, args)
+    } else {
+        let results = merged(&args.results)?;
+        let findings = Findings::new(&file.study, &results).map_err(wrong_call)?;
+        report(&file, &findings, &results, ResultsFolder::create(args.out_dir)?, args.format)
+    }
+}
+
+/// A built-in name wins, so that a results folder called `karova` does not hide the study.
+fn load(name: &Path) -> anyhow::Result<StudyFile> {
+    let shown = printable_path(name);
+    let text = match Study::built_in(&shown) {
+        Some(text) => text.to_owned(),
+        None if name.exists() || name.extension().is_some() => text::read(name, MAX_FILE_BYTES)?,
+        None => {
+            let names = BUILT_IN.map(|(name, _)| name);
+            let choices = nearest(&shown, names).map_or(names.join(", "), str::to_owned);
+            return Err(wrong_call(format!(
+                "there is no study or file called {shown}; try {choices}"
+            )));
+        }
+    };
+    let study = Study::parse(&text).map_err(|mistake| wrong_call(format!("{shown}, {mistake}")))?;
+    Ok(StudyFile { study, text })
+}
+
+fn merged(paths: &[PathBuf]) -> anyhow::Result<Results> {
+    let mut merged = Results::default();
+    for path in paths {
+        merged.merge(Results::load(path)?);
+    }
+    Ok(merged)
+}
+
+fn measure(file: &StudyFile, Args { run, out_dir, format, .. }: Args) -> anyhow::Result<()> {
+    let scale = if run.full { Scale::Full } else { Scale::Within(run.time.unwrap_or(USUAL_TIME)) };
+    let setup = Setup { providers: run.provider, inputs: run.input, ..Setup::default() };
+    let plan = Plan {
+        label: run.label,
+        seed: run.seed,
+        ..study::plan(&file.study, scale, &setup).map_err(failure)?
+    };
+    let forecast = cipherlab_bench::estimate(&plan, &setup).map_err(failure)?;
+    let forecast =
+        format!("{} cases, about {}", forecast.cases, format_duration(forecast.duration));
+    if run.dry_run {
+        return terminal::print(forecast);
+    }
+    let mut folder = ResultsFolder::create(out_dir)?;
+    terminal::note(format!("Running {forecast}. Ctrl-C stops early and keeps what was measured."));
+
+    let progress = ProgressBar::start();
+    let results = measure_here(&plan, &setup, Some(&mut folder), &progress)?;
+    let is_interrupted = progress.is_cancelled();
+    drop(progress);
+
+    summary::explain_gaps(&results, true, false);
+    if results.rows.is_empty() {
+        bail!(if is_interrupted {
+            "interrupted before anything was timed"
+        } else {
+            "no case gave a figure"
+        });
+    }
+    report(file, &Findings::new(&file.study, &results)?, &results, folder, format)?;
+    check(&results, is_interrupted)
+}
+
+/// The findings are shown even if they cannot be saved, and saved even if they cannot be shown.
+fn report(
+    file: &StudyFile,
+    findings: &Findings,
+    results: &Results,
+    mut folder: ResultsFolder,
+    format: Format,
+) -> anyhow::Result<()> {
+    let files = [
+        ("results.json", results.to_json()),
+        ("report.html", Page::of_study(findings, results).html()),
+        (
+            "findings.json",
+            serde_json::to_string_pretty(findings).context("cannot write the findings")? + "\n",
+        ),
+        ("study.toml", file.text.clone()),
+    ];
+    let saved = files.iter().try_for_each(|(name, content)| folder.write(name, content));
+    summary::warn_of_noise(results);
+    match format {
+        Format::Table => show::findings(findings).and(saved)?,
+        Format::Json => terminal::print_json(findings).and(saved)?,
+    }
+    let names = files.map(|(name, _)| name).join(", ");
+    terminal::note(format!("Saved {names} in {}", printable_path(folder.path())));
+    Ok(())
+}
