@@ -38,7 +38,7 @@ pub(crate) fn store_block(cpu: Cpu, value: u128, block: &mut [u8; 16]) {
 
 /// XORs `source` into `target`, as far as the shorter goes.
 pub(crate) fn xor(cpu: Cpu, target: &mut [u8], source: &[u8]) {
-    dispatch!(cpu, [avx512, avx2], |isa| isa.run(
+    dispatch!(cpu, [avx512, avx2, neon], |isa| isa.run(
         #[inline(always)]
         || xor_inline(target, source)
     ), else xor_inline(target, source))

@@ -90,7 +90,7 @@ pub(crate) fn cfb8_decrypt(engine: &dyn Engine, register: &mut [u8], bytes: &mut
 /// Puts the first byte of each block of row `shift` at that offset in `keystream`'s block.
 fn collect_first_bytes(cpu: Cpu, stage: &[u8], block_len: usize, keystream: &mut [u8]) {
     if block_len == 8 {
-        return dispatch!(cpu, [avx512, avx2], |isa| isa.run(
+        return dispatch!(cpu, [avx512, avx2, neon], |isa| isa.run(
             #[inline(always)]
             || collect_in_words(stage, keystream)
         ), else collect_in_words(stage, keystream));

@@ -28,6 +28,9 @@ pub fn encrypt(case: &Case, iv: &[u8], aad: &[u8], message: &[u8]) -> Vec<u8> {
     }
 }
 
+/// Makes the next input block from this one, its encryption and the ciphertext.
+type NextInput = fn(&[u8], &[u8], &[u8]) -> Vec<u8>;
+
 struct Block {
     key: Key,
     len: usize,
@@ -62,14 +65,7 @@ impl Block {
         if swaps { [body, last, cut].concat() } else { [body, cut, last].concat() }
     }
 
-    /// `next` makes the next input block from this one, its encryption and the ciphertext.
-    fn feedback(
-        &self,
-        iv: &[u8],
-        message: &[u8],
-        step: usize,
-        next: fn(&[u8], &[u8], &[u8]) -> Vec<u8>,
-    ) -> Vec<u8> {
+    fn feedback(&self, iv: &[u8], message: &[u8], step: usize, next: NextInput) -> Vec<u8> {
         let mut input = iv.to_vec();
         let encrypt = |chunk| {
             let keystream = self.encrypt(&input);
