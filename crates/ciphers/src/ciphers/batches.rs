@@ -1,38 +1,12 @@
-//! Feeds any number of blocks to kernels that take only whole batches.
+//! How the table ciphers share blocks out between a vector kernel and scalar code.
 
+use super::padded::in_batches;
 use crate::Direction;
 use crate::block::BlockCipher;
-use crate::modes::scratch::with_scratch;
 use crate::simd::{Portable, each};
 
-/// The longest batch that can be padded, in bytes.
+/// The longest batch, in bytes.
 const LONGEST_BATCH: usize = 1024;
-
-/// Runs `kernel` on the whole batches in `blocks`, and returns the blocks that it left.
-///
-/// A last part of at least `worth_padding` bytes is padded to a batch and done too, because from
-/// there on a whole batch takes less time than narrower code.
-#[inline(always)]
-pub(super) fn in_batches(
-    blocks: &mut [u8],
-    batch_len: usize,
-    worth_padding: usize,
-    kernel: impl Fn(&mut [u8]),
-) -> &mut [u8] {
-    let (whole, rest) = blocks.split_at_mut(blocks.len() - blocks.len() % batch_len);
-    if !whole.is_empty() {
-        kernel(whole);
-    }
-    if rest.len() < worth_padding {
-        return rest;
-    }
-    with_scratch::<LONGEST_BATCH, _>(batch_len, |padded| {
-        padded[..rest.len()].copy_from_slice(rest);
-        kernel(padded);
-        rest.copy_from_slice(&padded[..rest.len()]);
-    });
-    &mut []
-}
 
 /// A cipher whose scalar code can take `N` blocks through each round together. One block alone
 /// leaves the processor waiting for its table look-ups most of the time.
@@ -80,9 +54,37 @@ impl Batch {
         kernel: impl Fn(&mut [u8]),
     ) {
         let len = C::BLOCK_LEN;
-        let rest = in_batches(blocks, self.blocks * len, self.worth_padding * len, kernel);
+        let rest = in_batches::<LONGEST_BATCH>(blocks, self.blocks * len, self.worth_padding * len, kernel);
         if !rest.is_empty() {
             interleaved(Portable, key, direction, rest);
         }
+    }
+}
+
+/// The frame of a kernel: loads up to `TURNS` batches, has `crypt` change them, and stores them.
+///
+/// A round begins by waiting for the one before. So `crypt` takes the batches through each round in
+/// turn, and one's work fills another's wait; they lie in the first-level cache meanwhile. With
+/// `TURNS` of 1 the state can stay in registers. The closures must be `#[inline(always)]`.
+#[inline(always)]
+pub(super) fn in_turns<State: Copy, const TURNS: usize>(
+    mut batches: &mut [u8],
+    batch_len: usize,
+    mut states: [State; TURNS],
+    load: impl Fn(&[u8]) -> State,
+    crypt: impl Fn(&mut [State]),
+    store: impl Fn(State, &mut [u8]),
+) {
+    while batches.len() >= batch_len {
+        let count = (batches.len() / batch_len).clamp(1, TURNS);
+        let (states, (chunk, rest)) = (&mut states[..count], batches.split_at_mut(count * batch_len));
+        for (state, batch) in states.iter_mut().zip(chunk.chunks_exact(batch_len)) {
+            *state = load(batch);
+        }
+        crypt(states);
+        for (state, batch) in states.iter().zip(chunk.chunks_exact_mut(batch_len)) {
+            store(*state, batch);
+        }
+        batches = rest;
     }
 }

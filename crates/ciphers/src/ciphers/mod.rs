@@ -17,6 +17,8 @@ pub(crate) mod sm4;
 pub(crate) mod twofish;
 
 mod batches;
+#[cfg(target_arch = "x86_64")]
+mod halves;
 mod lanes;
 mod lazy;
 mod padded;

@@ -4,6 +4,7 @@
 //! inversion and the maps. Elsewhere the last AES round inverts, and a map is two byte shuffles.
 //! The maps here are linear: the ciphers fold their constants into the round keys.
 
+use super::logic::Logic;
 use super::{Crypto, Lanes16, Shuffle, ShuffleSimd, Simd};
 
 /// A linear map on the bits of a byte, as the images of bits 0 to 7.
@@ -95,14 +96,14 @@ pub(crate) struct Map {
 }
 
 /// An instruction set that can invert bytes in AES's field.
-pub(crate) trait Inversion: Simd {
+pub(crate) trait Inversion: Simd<V: Logic> {
     fn map(self, bytes: Self::V, map: &Map) -> Self::V;
     /// Inverts each byte, then maps it. The compiler shares the inversion between calls.
     fn map_inverse(self, bytes: Self::V, map: &Map) -> Self::V;
 }
 
 /// An instruction set that inverts by way of AES.
-pub(crate) trait ThroughAes: ShuffleSimd {
+pub(crate) trait ThroughAes: ShuffleSimd + Simd<V: Logic> {
     fn last_round(self, state: Self::V, key: Self::V) -> Self::V;
 }
 

@@ -1,6 +1,7 @@
 //! Blowfish (Schneier, 1993): 16 Feistel rounds over four S-boxes that the key fills.
 
 mod tables;
+#[cfg(target_arch = "x86_64")]
 mod wide;
 
 use zeroize::Zeroize;
@@ -134,8 +135,7 @@ impl BlockCipher for Blowfish {
     }
 
     wide_kernels! {
-        avx512 => variable_time("permuted") wide::process,
-        avx2 => variable_time("staged") wide::process,
+        avx512 => variable_time("permuted") super::halves::process,
         portable => variable_time("interleaved") interleaved,
     }
 }

@@ -1,43 +1,25 @@
-//! Blowfish on many blocks: their left halves in four vectors, and their right halves in four.
-//!
-//! One block alone leaves the processor waiting for loads. Here the look-ups of different blocks
-//! overlap, and with AVX-512 they are byte permutations that do 64 at a time.
+//! Blowfish on many blocks, in the layout of [`halves`](crate::ciphers::halves).
 
 use super::Blowfish;
 use crate::Direction;
-use crate::ciphers::batches::Batch;
-use crate::simd::lookup::{Lookup, Tables, Words};
+use crate::ciphers::halves::{Half, OnHalves};
 
-pub(super) fn process<I: Lookup<4>>(
-    isa: I,
-    key: &Blowfish,
-    direction: Direction,
-    blocks: &mut [u8],
-) {
-    let batch = Batch { blocks: Words::<I, 4>::BLOCKS, worth_padding: 24 };
-    batch.run(key, direction, blocks, |batches| crypt(isa, key, direction, batches));
-}
-
-#[inline(never)]
-fn crypt<I: Lookup<4>>(isa: I, key: &Blowfish, direction: Direction, batches: &mut [u8]) {
-    let p = &key.p[direction as usize];
-    isa.run(
-        #[inline(always)]
-        || {
-            for batch in batches.chunks_exact_mut(8 * Words::<I, 4>::BLOCKS) {
-                let [left, right] = Words::<I, 4>::load(isa, batch);
-                let (mut left, mut right) = (left.swap_bytes() ^ p[0] as u32, right.swap_bytes());
-                for &round_key in &p[1..17] {
-                    (left, right) = (right ^ round_key as u32 ^ f(left, &key.boxes), left);
-                }
-                Words::store([(right ^ p[17] as u32).swap_bytes(), left.swap_bytes()], batch);
+impl OnHalves for Blowfish {
+    #[inline(always)]
+    fn crypt_halves(&self, direction: Direction, states: &mut [[Half; 2]]) {
+        let [first, p @ .., last] = &self.p[direction as usize];
+        for [left, _] in &mut *states {
+            *left = *left ^ *first as u32;
+        }
+        for (round, &round_key) in p.iter().enumerate() {
+            let (source, target) = (round % 2, 1 - round % 2);
+            for state in &mut *states {
+                let [d, c, b, a] = state[source].look_up(&self.boxes, [3, 2, 1, 0]);
+                state[target] = state[target] ^ round_key as u32 ^ (((a + b) ^ c) + d);
             }
-        },
-    );
-}
-
-#[inline(always)]
-fn f<I: Lookup<4>>(x: Words<I, 4>, s: &Tables<4>) -> Words<I, 4> {
-    let [d, c, b, a] = x.look_up(s, [3, 2, 1, 0]);
-    ((a + b) ^ c) + d
+        }
+        for [left, right] in states {
+            (*left, *right) = (*right ^ *last as u32, *left);
+        }
+    }
 }

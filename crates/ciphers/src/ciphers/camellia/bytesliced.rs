@@ -8,8 +8,9 @@
 use super::tables::ROTATIONS;
 use super::{Camellia, Subkeys, add_f};
 use crate::Direction;
-use crate::ciphers::batches::Batch;
+use crate::ciphers::batches::{Batch, in_turns};
 use crate::simd::inversion::{Inversion, Linear, Map, const_bytes};
+use crate::simd::logic::Logic;
 use crate::simd::{Lanes16, Vector, each, planes};
 
 /// `SBOX1(x)` is `AFTER(1 / BEFORE(x ^ OFFSET)) ^ SBOX1(OFFSET)` in AES's field. Of the many pairs
@@ -35,14 +36,14 @@ pub(super) type Keys = [[Key; 10]; 4];
 
 type Half<V> = [V; 8];
 
-pub(super) fn process<S: Inversion>(
+pub(super) fn process<S: Inversion, const TURNS: usize>(
     simd: S,
     key: &Camellia,
     direction: Direction,
     blocks: &mut [u8],
 ) {
     let batch = Batch { blocks: S::BYTES, worth_padding: if S::BYTES == 64 { 4 } else { 7 } };
-    batch.run(key, direction, blocks, |batches| crypt(simd, sliced_keys(key, direction), batches));
+    batch.run(key, direction, blocks, |batches| crypt::<S, TURNS>(simd, sliced_keys(key, direction), batches));
 }
 
 fn sliced_keys(key: &Camellia, direction: Direction) -> &[[Key; 10]] {
@@ -69,43 +70,75 @@ fn slice_keys(subkeys: &Subkeys) -> Keys {
 }
 
 #[inline(never)]
-fn crypt<S: Inversion>(simd: S, groups: &[[Key; 10]], batches: &mut [u8]) {
+fn crypt<S: Inversion, const TURNS: usize>(simd: S, groups: &[[Key; 10]], batches: &mut [u8]) {
     simd.run(
         #[inline(always)]
-        || {
-            for batch in batches.chunks_exact_mut(16 * S::BYTES) {
+        move || in_turns(
+            batches,
+            16 * S::BYTES,
+            [[[simd.zero(); 8]; 2]; TURNS],
+            #[inline(always)]
+            |batch| {
                 let bytes = planes::load_blocks(simd, batch);
-                let (mut left, mut right) = (each!(8, |i| bytes[i]), each!(8, |i| bytes[8 + i]));
-                for (group, [for_left, for_right, enter, rounds @ .., leave]) in
-                    groups.iter().enumerate()
-                {
-                    if group > 0 {
-                        left = fl_or(simd, fl_and(simd, left, for_left), for_left);
-                        right = fl_and(simd, fl_or(simd, right, for_right), for_right);
-                    }
-                    left = add_key(simd, left, enter);
-                    for [first, second] in rounds.as_chunks().0 {
-                        right = round(simd, left, right, first);
-                        left = round(simd, right, left, second);
-                    }
-                    right = add_key(simd, right, leave);
-                }
-                planes::store_blocks(simd, each!(16, |i| [right, left][i / 8][i % 8]), batch);
-            }
-        },
+                [each!(8, |i| bytes[i]), each!(8, |i| bytes[8 + i])]
+            },
+            #[inline(always)]
+            |states| rounds(simd, groups, states),
+            #[inline(always)]
+            |halves, batch| planes::store_blocks(simd, each!(16, |i| halves[1 - i / 8][i % 8]), batch),
+        ),
     );
+}
+
+#[inline(always)]
+fn rounds<S: Inversion>(simd: S, groups: &[[Key; 10]], states: &mut [[Half<S::V>; 2]]) {
+    for (group, [for_left, for_right, enter, rounds @ .., leave]) in groups.iter().enumerate() {
+        for [left, right] in &mut *states {
+            if group > 0 {
+                *left = fl_or(simd, fl_and(simd, *left, for_left), for_left);
+                *right = fl_and(simd, fl_or(simd, *right, for_right), for_right);
+            }
+            *left = add_key(simd, *left, enter);
+        }
+        for [first, second] in rounds.as_chunks().0 {
+            for [left, right] in &mut *states {
+                *right = round(simd, *left, *right, first);
+            }
+            for [left, right] in &mut *states {
+                *left = round(simd, *right, *left, second);
+            }
+        }
+        for [_, right] in &mut *states {
+            *right = add_key(simd, *right, leave);
+        }
+    }
 }
 
 #[inline(always)]
 fn round<S: Inversion>(simd: S, source: Half<S::V>, target: Half<S::V>, key: &Key) -> Half<S::V> {
     let y = each!(8, |i| simd.map_inverse(simd.map(source[i], &MAPS[i][0]), &MAPS[i][1]));
-    // The P-function, as the four layers of XORs in the specification's figure.
+    let target = add_key(simd, target, key);
+    if const { S::V::TERNARY } { add_p_in_two_steps(target, y) } else { add_p(target, y) }
+}
+
+/// Adds the P-function of `y` with the fewest XORs: the four layers of the specification's figure.
+#[inline(always)]
+fn add_p<V: Vector>(target: Half<V>, y: Half<V>) -> Half<V> {
     let a = each!(4, |i| y[i] ^ y[4 + (i + 1) % 4]);
     let b = each!(4, |i| y[4 + i] ^ a[(i + 2) % 4]);
     let low = each!(4, |i| a[i] ^ b[(i + 3) % 4]);
     let high = each!(4, |i| b[i] ^ low[(i + 3) % 4]);
-    let target = add_key(simd, target, key);
     each!(8, |i| target[i] ^ [high, low][i / 4][i % 4])
+}
+
+/// The same with the least latency. Each output sums three of the last four bytes, and two or three
+/// of the first four.
+#[inline(always)]
+fn add_p_in_two_steps<V: Logic>(target: Half<V>, y: Half<V>) -> Half<V> {
+    let last = each!(4, |i| y[4 + (i + 1) % 4].xor3(y[4 + (i + 2) % 4], y[4 + (i + 3) % 4]));
+    let high = each!(4, |i| target[i].xor3(y[i].xor3(y[(i + 2) % 4], y[(i + 3) % 4]), last[i]));
+    let low = each!(4, |i| target[4 + i].xor3(y[i], y[(i + 1) % 4]) ^ last[i]);
+    each!(8, |i| [high, low][i / 4][i % 4])
 }
 
 #[inline(always)]

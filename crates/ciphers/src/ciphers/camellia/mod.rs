@@ -207,7 +207,9 @@ impl BlockCipher for Camellia {
     }
 
     wide_kernels! {
-        avx512 | vaes | avx2 | aesni | arm_aes => variable_time("bytesliced") bytesliced::process,
+        // These have 32 registers, which hold a batch.
+        avx512 | arm_aes => variable_time("bytesliced") bytesliced::process::<_, 1>,
+        vaes | avx2 | aesni => variable_time("bytesliced") bytesliced::process::<_, 4>,
         portable => variable_time("interleaved") interleaved,
     }
 }

@@ -2,6 +2,7 @@
 
 mod schedule;
 mod tables;
+#[cfg(target_arch = "x86_64")]
 mod wide;
 
 use zeroize::Zeroize;
@@ -10,8 +11,7 @@ use super::batches::{Interleaved, interleaved};
 use crate::Direction;
 use crate::block::{BlockCipher, load_be, store_be, wide_kernels};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
-use crate::simd::each;
-use crate::simd::scalar::{early_entry, grouped};
+use crate::simd::scalar::{early_entry, entry, grouped};
 use tables::ROUND_BOXES;
 
 pub(crate) static FAMILY: Family = Family {
@@ -36,7 +36,7 @@ struct Cast128 {
 impl Cast128 {
     /// Round number `round`, counted from 0.
     #[inline(always)]
-    fn round(&self, round: usize, [left, right]: [u32; 2]) -> [u32; 2] {
+    fn round<const N: usize>(&self, round: usize, [left, right]: [u32; 2]) -> [u32; 2] {
         let mask = self.masks[round];
         let masked = match round % 3 {
             0 => mask.wrapping_add(right),
@@ -44,7 +44,15 @@ impl Cast128 {
             _ => mask.wrapping_sub(right),
         };
         let word = masked.rotate_left(self.rotations[round]);
-        let [a, b, c, d] = each!(4, |sbox| early_entry(&ROUND_BOXES.words[sbox], word, 3 - sbox));
+        let [s1, s2, s3, s4] = &ROUND_BOXES.words;
+        let (d, c) = (entry(s4, word, 0), entry(s3, word, 1));
+        // One block wants the least latency, and several the fewest instructions.
+        let (b, a) = if N == 1 {
+            (early_entry(s2, word, 2), entry(s1, word, 3))
+        } else {
+            let upper = grouped(word >> 16);
+            (entry(s2, upper, 0), entry(s1, grouped(upper), 1))
+        };
         let sum = match round % 3 {
             0 => left ^ grouped(a ^ b).wrapping_add(grouped(d.wrapping_sub(c))),
             1 => grouped(left ^ d) ^ a.wrapping_add(c).wrapping_sub(b),
@@ -63,7 +71,7 @@ impl Cast128 {
         macro_rules! rounds {
             ($($round:literal)*) => {$(
                 for block in &mut blocks {
-                    *block = self.round($round, *block);
+                    *block = self.round::<N>($round, *block);
                 }
             )*};
         }
@@ -120,8 +128,7 @@ impl BlockCipher for Cast128 {
     }
 
     wide_kernels! {
-        avx512 => variable_time("permuted") wide::process,
-        avx2 => variable_time("staged") wide::process,
+        avx512 => variable_time("permuted") super::halves::process,
         portable => variable_time("interleaved") interleaved,
     }
 }

@@ -1,65 +1,41 @@
-//! CAST-128 on many blocks: their left halves in four vectors, and their right halves in four.
-//!
-//! One block alone leaves the processor waiting for loads. Here the look-ups of different blocks
-//! overlap, and with AVX-512 they are byte permutations that do 64 at a time.
+//! CAST-128 on many blocks, in the layout of [`halves`](crate::ciphers::halves).
 
 use super::Cast128;
 use super::tables::ROUND_BOXES;
 use crate::Direction;
-use crate::ciphers::batches::Batch;
-use crate::simd::lookup::{Lookup, Words};
+use crate::ciphers::halves::{Half, OnHalves};
 
-pub(super) fn process<I: Lookup<4>>(
-    isa: I,
-    key: &Cast128,
-    direction: Direction,
-    blocks: &mut [u8],
-) {
-    let batch = Batch { blocks: Words::<I, 4>::BLOCKS, worth_padding: 24 };
-    batch.run(key, direction, blocks, |batches| crypt(isa, key, direction, batches));
-}
-
-#[inline(never)]
-fn crypt<I: Lookup<4>>(isa: I, key: &Cast128, direction: Direction, batches: &mut [u8]) {
-    isa.run(
-        #[inline(always)]
-        || {
-            for batch in batches.chunks_exact_mut(8 * Words::<I, 4>::BLOCKS) {
-                let [left, right] = Words::<I, 4>::load(isa, batch);
-                let (mut left, mut right) = (left.swap_bytes(), right.swap_bytes());
-                for step in 0..key.rounds {
-                    let round = match direction {
-                        Direction::Encrypt => step,
-                        Direction::Decrypt => key.rounds - 1 - step,
-                    };
-                    (left, right) = (right, left ^ f(right, key, round % 16));
-                }
-                Words::store([right.swap_bytes(), left.swap_bytes()], batch);
+impl OnHalves for Cast128 {
+    #[inline(always)]
+    fn crypt_halves(&self, direction: Direction, states: &mut [[Half; 2]]) {
+        for step in 0..self.rounds {
+            let round = match direction {
+                Direction::Encrypt => step,
+                Direction::Decrypt => self.rounds - 1 - step,
+            };
+            let (mask, bits) = (self.masks[round], self.rotations[round]);
+            let (target, source) = (step % 2, 1 - step % 2);
+            for state in &mut *states {
+                state[target] = state[target] ^ f(round % 3, state[source], mask, bits);
             }
-        },
-    );
-}
-
-#[inline(always)]
-fn f<I: Lookup<4>>(x: Words<I, 4>, key: &Cast128, round: usize) -> Words<I, 4> {
-    let (mask, bits) = (x.splat(key.masks[round]), key.rotations[round]);
-    match round % 3 {
-        0 => {
-            let [d, c, b, a] = substitute(mask + x, bits);
-            (a ^ b) - c + d
         }
-        1 => {
-            let [d, c, b, a] = substitute(mask ^ x, bits);
-            (a - b + c) ^ d
-        }
-        _ => {
-            let [d, c, b, a] = substitute(mask - x, bits);
-            ((a + b) ^ c) - d
+        for [left, right] in states {
+            (*left, *right) = (*right, *left);
         }
     }
 }
 
 #[inline(always)]
-fn substitute<I: Lookup<4>>(masked: Words<I, 4>, bits: u32) -> [Words<I, 4>; 4] {
-    masked.rotate_left_by(masked.splat(bits)).look_up(&ROUND_BOXES, [3, 2, 1, 0])
+fn f(kind: usize, x: Half, mask: u32, bits: u32) -> Half {
+    let masked = match kind {
+        0 => x + mask,
+        1 => x ^ mask,
+        _ => x.splat(mask) - x,
+    };
+    let [d, c, b, a] = masked.rotate_left_by(x.splat(bits)).look_up(&ROUND_BOXES, [3, 2, 1, 0]);
+    match kind {
+        0 => (a ^ b) - c + d,
+        1 => (a - b + c) ^ d,
+        _ => ((a + b) ^ c) - d,
+    }
 }

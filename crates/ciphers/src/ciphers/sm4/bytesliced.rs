@@ -9,6 +9,7 @@ use super::tables::{ROUND_ROTATIONS, SBOX, diffuse};
 use crate::Direction;
 use crate::ciphers::batches::Batch;
 use crate::simd::inversion::{Inversion, Linear, Map, const_bytes};
+use crate::simd::logic::Logic;
 use crate::simd::{each, planes};
 
 /// `SBOX(x)` is `AFTER(1 / BEFORE(x ^ OFFSET)) ^ SBOX(OFFSET)` in AES's field. Of the many pairs of
@@ -83,11 +84,11 @@ fn crypt<S: Inversion>(simd: S, keys: &Keys, batches: &mut [u8]) {
 
 #[inline(always)]
 fn round<S: Inversion>(simd: S, [x0, x1, x2, x3]: [Word<S::V>; 4], key: &[u32; 4]) -> Word<S::V> {
-    let input = each!(4, |i| x1[i] ^ x2[i] ^ simd.splat32(key[i]) ^ x3[i]);
+    let input = each!(4, |i| x1[i].xor3(x2[i], simd.splat32(key[i])) ^ x3[i]);
     let own = each!(4, |i| simd.map_inverse(input[i], &OWN));
     let higher = each!(4, |i| simd.map_inverse(input[i], &HIGHER));
     let highest = each!(4, |i| simd.map_inverse(input[i], &HIGHEST));
-    each!(4, |i| x0[i] ^ own[i] ^ higher[(i + 1) % 4] ^ higher[(i + 2) % 4] ^ highest[(i + 3) % 4])
+    each!(4, |i| x0[i].xor3(own[i], higher[(i + 1) % 4]).xor3(higher[(i + 2) % 4], highest[(i + 3) % 4]))
 }
 
 #[test]

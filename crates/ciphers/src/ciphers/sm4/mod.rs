@@ -10,7 +10,7 @@ use super::lazy::Lazy;
 use crate::Direction;
 use crate::block::{BlockCipher, load_be, store_be, wide_kernels};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
-use crate::simd::each;
+use crate::simd::{each, four};
 use crate::simd::scalar::{early_entry, grouped};
 use tables::{CK, FK, KEY_TRANSFORM, ROUND_TRANSFORM, Transform};
 
@@ -42,9 +42,9 @@ fn rounds<const N: usize>(
     mut record: impl FnMut(usize, u32),
 ) -> [[u32; 4]; N] {
     let mut states = blocks.map(|x| (x, x[1] ^ x[2] ^ x[3] ^ keys[0]));
-    for four in 0..8 {
-        for i in 0..4 {
-            let round = 4 * four + i;
+    for quartet in 0..8 {
+        four!(|i| {
+            let round = 4 * quartet + i;
             for (x, input) in &mut states {
                 // The look-ups go straight into the next round's input, and the new word is
                 // recovered from that, which leaves nothing else on the critical path.
@@ -54,7 +54,7 @@ fn rounds<const N: usize>(
                 x[i] = grouped(*input) ^ others;
                 record(round, x[i]);
             }
-        }
+        });
     }
     states.map(|(x, _)| [x[3], x[2], x[1], x[0]])
 }

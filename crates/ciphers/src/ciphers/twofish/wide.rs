@@ -5,6 +5,7 @@
 use super::Twofish;
 use super::tables::MDS;
 use crate::Direction;
+use crate::ciphers::batches::in_turns;
 use crate::simd::lookup::Words;
 use crate::simd::{ShuffleSimd, each, planes};
 
@@ -26,36 +27,44 @@ pub(super) fn crypt<S: ShuffleSimd>(
     batches: &mut [u8],
 ) {
     let (whitening, round_keys) = key.keys.split_at(8);
-    let round_keys: &[[u32; 2]] = round_keys.as_chunks().0;
     let (first, last) = match direction {
         Direction::Encrypt => (&whitening[..4], &whitening[4..]),
         Direction::Decrypt => (&whitening[4..], &whitening[..4]),
     };
     simd.run(
         #[inline(always)]
-        || {
-            for batch in batches.chunks_exact_mut(16 * S::BYTES) {
-                let block = Words::<S, 4>::load::<4>(simd, batch);
-                let [mut a, mut b, mut c, mut d] = each!(4, |i| block[i] ^ first[i]);
-                for step in 0..16 {
-                    let (t0, t1) = (g(sboxes, a, 0), g(sboxes, b, 1));
-                    let (f0, f1) = (t0 + t1, t0 + t1 + t1);
-                    let (next_a, next_b) = match direction {
-                        Direction::Encrypt => {
-                            let [k0, k1] = round_keys[step];
-                            ((c ^ (f0 + k0)).rotate_right(1), d.rotate_left(1) ^ (f1 + k1))
-                        }
-                        Direction::Decrypt => {
-                            let [k0, k1] = round_keys[15 - step];
-                            (c.rotate_left(1) ^ (f0 + k0), (d ^ (f1 + k1)).rotate_right(1))
-                        }
-                    };
-                    (a, b, c, d) = (next_a, next_b, a, b);
-                }
-                Words::store([c ^ last[0], d ^ last[1], a ^ last[2], b ^ last[3]], batch);
-            }
-        },
+        move || in_turns(
+            batches,
+            16 * S::BYTES,
+            [[Words { isa: simd, vectors: [simd.zero(); 4] }; 4]; 4],
+            #[inline(always)]
+            |batch| {
+                let block = Words::load::<4>(simd, batch);
+                each!(4, |i| block[i] ^ first[i])
+            },
+            #[inline(always)]
+            |states| rounds(sboxes, round_keys.as_chunks().0, direction, states),
+            #[inline(always)]
+            |state, batch| Words::store(each!(4, |i| state[i ^ 2] ^ last[i]), batch),
+        ),
     );
+}
+
+#[inline(always)]
+fn rounds<S: ShuffleSimd>(sboxes: &impl SBoxes<S>, keys: &[[u32; 2]], direction: Direction, states: &mut [[Words<S, 4>; 4]]) {
+    for step in 0..16 {
+        let [k0, k1] = keys[if direction == Direction::Encrypt { step } else { 15 - step }];
+        let (source, target) = (step % 2 * 2, 2 - step % 2 * 2);
+        for state in &mut *states {
+            let (t0, t1) = (g(sboxes, state[source], 0), g(sboxes, state[source + 1], 1));
+            let (f0, f1) = (t0 + t1 + k0, t0 + t1 + t1 + k1);
+            let (c, d) = (state[target], state[target + 1]);
+            (state[target], state[target + 1]) = match direction {
+                Direction::Encrypt => ((c ^ f0).rotate_right(1), d.rotate_left(1) ^ f1),
+                Direction::Decrypt => (c.rotate_left(1) ^ f0, (d ^ f1).rotate_right(1)),
+            };
+        }
+    }
 }
 
 /// The function g of `words` rotated left by `rotation` bytes.
