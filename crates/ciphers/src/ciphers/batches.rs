@@ -54,7 +54,12 @@ impl Batch {
         kernel: impl Fn(&mut [u8]),
     ) {
         let len = C::BLOCK_LEN;
-        let rest = in_batches::<LONGEST_BATCH>(blocks, self.blocks * len, self.worth_padding * len, kernel);
+        let rest = in_batches::<LONGEST_BATCH>(
+            blocks,
+            self.blocks * len,
+            self.worth_padding * len,
+            kernel,
+        );
         if !rest.is_empty() {
             interleaved(Portable, key, direction, rest);
         }
@@ -77,7 +82,8 @@ pub(super) fn in_turns<State: Copy, const TURNS: usize>(
 ) {
     while batches.len() >= batch_len {
         let count = (batches.len() / batch_len).clamp(1, TURNS);
-        let (states, (chunk, rest)) = (&mut states[..count], batches.split_at_mut(count * batch_len));
+        let (states, (chunk, rest)) =
+            (&mut states[..count], batches.split_at_mut(count * batch_len));
         for (state, batch) in states.iter_mut().zip(chunk.chunks_exact(batch_len)) {
             *state = load(batch);
         }

@@ -18,8 +18,13 @@ pub(super) trait OnHalves: Interleaved<4> {
     fn crypt_halves(&self, direction: Direction, states: &mut [[Half; 2]]);
 }
 
-pub(super) fn process(simd: Width512, key: &impl OnHalves, direction: Direction, blocks: &mut [u8]) {
-    let batch = Batch { blocks: Half::BLOCKS, worth_padding: 23 };
+pub(super) fn process(
+    simd: Width512,
+    key: &impl OnHalves,
+    direction: Direction,
+    blocks: &mut [u8],
+) {
+    let batch = Batch { blocks: Half::BLOCKS, worth_padding: 21 };
     batch.run(key, direction, blocks, |batches| crypt(simd, key, direction, batches));
 }
 
@@ -27,17 +32,19 @@ pub(super) fn process(simd: Width512, key: &impl OnHalves, direction: Direction,
 fn crypt(simd: Width512, key: &impl OnHalves, direction: Direction, batches: &mut [u8]) {
     simd.run(
         #[inline(always)]
-        move || in_turns(
-            batches,
-            8 * Half::BLOCKS,
-            [[Words { isa: simd, vectors: [simd.zero(); 4] }; 2]; 4],
-            #[inline(always)]
-            |batch| swap_bytes(Words::load(simd, batch)),
-            #[inline(always)]
-            |states| key.crypt_halves(direction, states),
-            #[inline(always)]
-            |state, batch| Words::store(swap_bytes(state), batch),
-        ),
+        move || {
+            in_turns(
+                batches,
+                8 * Half::BLOCKS,
+                [[Words { isa: simd, vectors: [simd.zero(); 4] }; 2]; 4],
+                #[inline(always)]
+                |batch| swap_bytes(Words::load(simd, batch)),
+                #[inline(always)]
+                |states| key.crypt_halves(direction, states),
+                #[inline(always)]
+                |state, batch| Words::store(swap_bytes(state), batch),
+            )
+        },
     );
 }
 

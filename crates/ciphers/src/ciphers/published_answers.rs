@@ -1,5 +1,5 @@
-//! A known answer for each key size of DES, Triple DES, Serpent, RC2, RC6 and IDEA, on every
-//! backend and in every lane of its widest kernel.
+//! Known answers for the ciphers other than AES, Rijndael and ChaCha20, on every backend and in
+//! every lane of the widest kernel.
 
 use crate::{Backend, Cipher, Key, Mode};
 
@@ -89,4 +89,59 @@ fn idea() {
         named("idea"),
         ["80000000000000000000000000000000", "0000000000000000", "b1f5f7f87901370f"],
     );
+}
+
+/// Eric Young's vectors, as published by Schneier.
+#[test]
+fn blowfish() {
+    let (key, plaintext) = ("f0e1d2c3b4a5968778695a4b3c2d1e0f", "fedcba9876543210");
+    check(named("blowfish-40"), [&key[..10], plaintext, "b39e44481bdb1e6e"]);
+    check(named("blowfish-128"), [key, plaintext, "93142887ee3be15c"]);
+}
+
+/// RFC 2144, appendix B.1.
+#[test]
+fn cast_128() {
+    let cast = |len| named("cast-128").with_key_len(len).unwrap();
+    let (key, plaintext) = ("0123456712345678234567893456789a", "0123456789abcdef");
+    check(cast(16), [key, plaintext, "238b4fe5847e44b2"]);
+    check(cast(10), [&key[..20], plaintext, "eb6a711a2c02271b"]);
+    check(cast(5), [&key[..10], plaintext, "7ac816d16e9b302e"]);
+}
+
+/// Crypto++'s `marsval.dat`.
+#[test]
+fn mars() {
+    let zeros = |len| "00".repeat(len);
+    check(named("mars-128"), [&zeros(16), &zeros(16), "dcc07b8dfb0738d6e30a22dfcf27e886"]);
+    check(named("mars-192"), [&zeros(24), &"aa".repeat(16), "97778747d60e425c2b4202599db856fb"]);
+    check(
+        named("mars-256"),
+        [&zeros(32), "62e45b4cf3477f1dd65063729d9aba8f", "0f4b897ea014d21fbc20f1054a42f719"],
+    );
+}
+
+/// Crypto++'s `twofishv.dat`.
+#[test]
+fn twofish() {
+    let zeros = |len| "00".repeat(len);
+    check(named("twofish-128"), [&zeros(16), &zeros(16), "9f589f5cf6122c32b6bfec2f2ae8c35a"]);
+    check(named("twofish-192"), [&zeros(24), &zeros(16), "efa71f788965bd4453f860178fc19101"]);
+    check(named("twofish-256"), [&zeros(32), &zeros(16), "57ff739d4dc92c1bd7fc01700cc8216f"]);
+}
+
+/// RFC 3713, appendix A.
+#[test]
+fn camellia() {
+    let key = "0123456789abcdeffedcba987654321000112233445566778899aabbccddeeff";
+    check(named("camellia-128"), [&key[..32], &key[..32], "67673138549669730857065648eabe43"]);
+    check(named("camellia-192"), [&key[..48], &key[..32], "b4993401b3e996f84ee5cee7d79b09b9"]);
+    check(named("camellia-256"), [key, &key[..32], "9acc237dff16d76c20ef7c919e3a7509"]);
+}
+
+/// GB/T 32907-2016, the first example.
+#[test]
+fn sm4() {
+    let key = "0123456789abcdeffedcba9876543210";
+    check(named("sm4"), [key, key, "681edf34d206965e86b3e94f536e4246"]);
 }

@@ -3,16 +3,15 @@
 //! | Instruction set | A look-up is |
 //! | --- | --- |
 //! | AVX-512 | eight byte permutations for 64 words, on the table's bytes |
-//! | AVX2 | a scalar load of the index and a load into one lane, which beats the gather instruction |
-//! | portable | a scalar load; several blocks side by side hide its latency |
+//! | AVX2 | a load of the index and a load into one lane; on AMD a gather is slower |
+//! | portable | a scalar load |
 
 use std::ops::{Add, BitXor, Sub};
 
-use zeroize::Zeroize;
-
 use super::arithmetic::Arithmetic32;
 use super::scalar::early_entry;
-use super::{Bits, Isa, Lanes32, Portable, each, four};
+use super::{Bits, Isa, Lanes32, Portable, each};
+use crate::block::wipe;
 
 /// `N` tables of 256 words, in both the layouts that look-ups use.
 #[repr(C, align(64))]
@@ -42,12 +41,10 @@ impl<const N: usize> Tables<N> {
             plane += 1;
         }
     }
-}
 
-impl<const N: usize> Zeroize for Tables<N> {
-    fn zeroize(&mut self) {
-        self.words.zeroize();
-        self.planes.zeroize();
+    pub(crate) fn wipe(&mut self) {
+        wipe(self.words.as_flattened_mut());
+        wipe(self.planes.as_flattened_mut().as_flattened_mut());
     }
 }
 
@@ -73,7 +70,7 @@ impl<const N: usize> Lookup<N> for Portable {
         tables: &Tables<T>,
         choice: [usize; 4],
     ) -> [[u32; N]; 4] {
-        four!(|byte| each!(N, |i| early_entry(&tables.words[choice[byte]], indices[i], byte)))
+        each!(4, |byte| each!(N, |i| early_entry(&tables.words[choice[byte]], indices[i], byte)))
     }
 
     #[inline(always)]

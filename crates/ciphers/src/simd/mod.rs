@@ -44,15 +44,6 @@ macro_rules! each {
 }
 pub(crate) use each;
 
-/// [`each!`] for four values, written out, where the compiler would find the loop too long to unroll.
-macro_rules! four {
-    (|$index:ident| $value:expr) => { $crate::simd::four!(@ $index, $value, 0 1 2 3) };
-    (@ $index:ident, $value:expr, $($number:literal)*) => {
-        [$({ let $index: usize = $number; $value }),*]
-    };
-}
-pub(crate) use four;
-
 /// LLVM leaves a loop with a large body rolled, and then the array lives in memory.
 #[inline(always)]
 pub(crate) fn unrolled<T: Copy, const N: usize>(mut value: impl FnMut(usize) -> T) -> [T; N] {

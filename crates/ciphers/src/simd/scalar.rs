@@ -55,8 +55,15 @@ pub(crate) fn early_entry<T: Word, W: Word>(table: &[T; 256], word: W, byte: usi
         return entry(table, word, byte);
     }
     let scale = size_of::<T>().ilog2() as usize;
-    let offset = (word.into() >> (8 * byte - scale)) as u32 & 0xff << scale;
-    let start = table.as_ptr().with_addr((table.as_ptr().addr() as u64).opaque() as usize);
+    scaled_entry(table, (word.into() >> (8 * byte - scale)) as u32)
+}
+
+/// The entry of `table` at the byte that `word` holds already shifted left to the entries' size.
+#[inline(always)]
+pub(crate) fn scaled_entry<T: Word>(table: &[T; 256], word: u32) -> T {
+    let offset = word as usize & (0xff * size_of::<T>());
+    let address = (table.as_ptr().expose_provenance() as u64).opaque();
+    let start = std::ptr::with_exposed_provenance::<T>(address as usize);
     // SAFETY: `start` is the table, and `offset` is the size of an entry times a byte.
-    unsafe { *start.byte_add(offset as usize) }
+    unsafe { *start.byte_add(offset) }
 }

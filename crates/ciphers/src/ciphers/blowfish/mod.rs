@@ -4,11 +4,9 @@ mod tables;
 #[cfg(target_arch = "x86_64")]
 mod wide;
 
-use zeroize::Zeroize;
-
 use super::batches::{Interleaved, interleaved};
 use crate::Direction;
-use crate::block::{BlockCipher, load_be, store_be, wide_kernels};
+use crate::block::{BlockCipher, load_be, store_be, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::lookup::Tables;
 use crate::simd::scalar::{entry, grouped};
@@ -148,8 +146,8 @@ impl Default for Blowfish {
 
 impl Drop for Blowfish {
     fn drop(&mut self) {
-        self.p.zeroize();
-        self.s.zeroize();
-        self.boxes.zeroize();
+        wipe(self.p.as_flattened_mut());
+        wipe(self.s.as_flattened_mut());
+        self.boxes.wipe();
     }
 }

@@ -42,8 +42,10 @@ pub(super) fn process<S: Inversion, const TURNS: usize>(
     direction: Direction,
     blocks: &mut [u8],
 ) {
-    let batch = Batch { blocks: S::BYTES, worth_padding: if S::BYTES == 64 { 4 } else { 7 } };
-    batch.run(key, direction, blocks, |batches| crypt::<S, TURNS>(simd, sliced_keys(key, direction), batches));
+    let batch = Batch { blocks: S::BYTES, worth_padding: if S::BYTES == 64 { 4 } else { 11 } };
+    batch.run(key, direction, blocks, |batches| {
+        crypt::<S, TURNS>(simd, sliced_keys(key, direction), batches)
+    });
 }
 
 fn sliced_keys(key: &Camellia, direction: Direction) -> &[[Key; 10]] {
@@ -73,20 +75,24 @@ fn slice_keys(subkeys: &Subkeys) -> Keys {
 fn crypt<S: Inversion, const TURNS: usize>(simd: S, groups: &[[Key; 10]], batches: &mut [u8]) {
     simd.run(
         #[inline(always)]
-        move || in_turns(
-            batches,
-            16 * S::BYTES,
-            [[[simd.zero(); 8]; 2]; TURNS],
-            #[inline(always)]
-            |batch| {
-                let bytes = planes::load_blocks(simd, batch);
-                [each!(8, |i| bytes[i]), each!(8, |i| bytes[8 + i])]
-            },
-            #[inline(always)]
-            |states| rounds(simd, groups, states),
-            #[inline(always)]
-            |halves, batch| planes::store_blocks(simd, each!(16, |i| halves[1 - i / 8][i % 8]), batch),
-        ),
+        move || {
+            in_turns(
+                batches,
+                16 * S::BYTES,
+                [[[simd.zero(); 8]; 2]; TURNS],
+                #[inline(always)]
+                |batch| {
+                    let bytes = planes::load_blocks(simd, batch);
+                    [each!(8, |i| bytes[i]), each!(8, |i| bytes[8 + i])]
+                },
+                #[inline(always)]
+                |states| rounds(simd, groups, states),
+                #[inline(always)]
+                |halves, batch| {
+                    planes::store_blocks(simd, each!(16, |i| halves[1 - i / 8][i % 8]), batch)
+                },
+            )
+        },
     );
 }
 

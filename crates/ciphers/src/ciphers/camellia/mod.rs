@@ -3,12 +3,10 @@
 mod bytesliced;
 mod tables;
 
-use zeroize::Zeroize;
-
 use super::batches::{Interleaved, interleaved};
 use super::lazy::Lazy;
 use crate::Direction;
-use crate::block::{BlockCipher, wide_kernels};
+use crate::block::{BlockCipher, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::each;
 use crate::simd::scalar::{early_entry, grouped};
@@ -216,7 +214,7 @@ impl BlockCipher for Camellia {
 
 impl Drop for Subkeys {
     fn drop(&mut self) {
-        self.groups.zeroize();
-        self.output_whitening.zeroize();
+        wipe(self.groups.as_flattened_mut());
+        wipe(&mut self.output_whitening);
     }
 }

@@ -5,13 +5,11 @@ mod tables;
 #[cfg(target_arch = "x86_64")]
 mod wide;
 
-use zeroize::Zeroize;
-
 use super::batches::{Interleaved, interleaved};
 use crate::Direction;
-use crate::block::{BlockCipher, load_be, store_be, wide_kernels};
+use crate::block::{BlockCipher, Xor, store_be, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
-use crate::simd::scalar::{early_entry, entry, grouped};
+use crate::simd::scalar::{entry, grouped, scaled_entry};
 use tables::ROUND_BOXES;
 
 pub(crate) static FAMILY: Family = Family {
@@ -25,6 +23,16 @@ pub(crate) static FAMILY: Family = Family {
     construction: Construction::block::<Cast128>(),
 };
 
+/// Not an array, which the compiler would pack into one register between two blocks.
+type Block = (u32, u32);
+
+impl Xor for Block {
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        (grouped(self.0 ^ other.0), grouped(self.1 ^ other.1))
+    }
+}
+
 #[derive(Default)]
 struct Cast128 {
     masks: [u32; 16],
@@ -36,41 +44,43 @@ struct Cast128 {
 impl Cast128 {
     /// Round number `round`, counted from 0.
     #[inline(always)]
-    fn round<const N: usize>(&self, round: usize, [left, right]: [u32; 2]) -> [u32; 2] {
+    fn round<const N: usize>(&self, round: usize, (left, right): Block) -> Block {
         let mask = self.masks[round];
         let masked = match round % 3 {
             0 => mask.wrapping_add(right),
             1 => mask ^ right,
             _ => mask.wrapping_sub(right),
         };
-        let word = masked.rotate_left(self.rotations[round]);
         let [s1, s2, s3, s4] = &ROUND_BOXES.words;
-        let (d, c) = (entry(s4, word, 0), entry(s3, word, 1));
-        // One block wants the least latency, and several the fewest instructions.
-        let (b, a) = if N == 1 {
-            (early_entry(s2, word, 2), entry(s1, word, 3))
+        let [a, b, c, d] = if N == 1 {
+            // For the least latency: the byte that is needed first lands where a mask isolates it.
+            let word = grouped(masked.rotate_left(self.rotations[round] + 10));
+            [
+                scaled_entry(s1, word),
+                scaled_entry(s2, word.rotate_left(8)),
+                scaled_entry(s3, word >> 16),
+                scaled_entry(s4, word >> 8),
+            ]
         } else {
-            let upper = grouped(word >> 16);
-            (entry(s2, upper, 0), entry(s1, grouped(upper), 1))
+            // For the fewest instructions.
+            let word = masked.rotate_left(self.rotations[round]);
+            let (d, c, upper) = (entry(s4, word, 0), entry(s3, word, 1), grouped(word >> 16));
+            [entry(s1, upper, 1), entry(s2, upper, 0), c, d]
         };
         let sum = match round % 3 {
             0 => left ^ grouped(a ^ b).wrapping_add(grouped(d.wrapping_sub(c))),
             1 => grouped(left ^ d) ^ a.wrapping_add(c).wrapping_sub(b),
             _ => left ^ (a.wrapping_add(b) ^ c).wrapping_sub(d),
         };
-        [right, sum]
+        (right, sum)
     }
 
     #[inline(always)]
-    fn crypt<const N: usize>(
-        &self,
-        direction: Direction,
-        mut blocks: [[u32; 2]; N],
-    ) -> [[u32; 2]; N] {
+    fn crypt<const N: usize>(&self, direction: Direction, blocks: &mut [Block; N]) {
         // Written out, so that each round's kind is known when it is compiled.
         macro_rules! rounds {
             ($($round:literal)*) => {$(
-                for block in &mut blocks {
+                for block in &mut *blocks {
                     *block = self.round::<N>($round, *block);
                 }
             )*};
@@ -86,20 +96,25 @@ impl Cast128 {
             }
             rounds!(11 10 9 8 7 6 5 4 3 2 1 0);
         }
-        blocks.map(|[left, right]| [right, left])
+        blocks.iter_mut().for_each(|(left, right)| std::mem::swap(left, right));
     }
 }
 
 impl Interleaved<4> for Cast128 {
     #[inline(always)]
-    fn crypt_together(&self, direction: Direction, blocks: [Self::Block; 4]) -> [Self::Block; 4] {
-        self.crypt(direction, blocks)
+    fn crypt_together(
+        &self,
+        direction: Direction,
+        mut blocks: [Self::Block; 4],
+    ) -> [Self::Block; 4] {
+        self.crypt(direction, &mut blocks);
+        blocks
     }
 }
 
 impl BlockCipher for Cast128 {
     const BLOCK_LEN: usize = 8;
-    type Block = [u32; 2];
+    type Block = Block;
 
     fn set_key(&mut self, key: &[u8], _: u16) {
         schedule::expand(key, [&mut self.masks, &mut self.rotations]);
@@ -109,22 +124,25 @@ impl BlockCipher for Cast128 {
 
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self::Block {
-        load_be(bytes).map(grouped)
+        let word = u64::from_be_bytes(bytes.as_chunks().0[0]);
+        (grouped((word >> 32) as u32), grouped(word as u32))
     }
 
     #[inline(always)]
-    fn store(block: Self::Block, bytes: &mut [u8]) {
-        store_be(block.map(grouped), bytes);
+    fn store((left, right): Self::Block, bytes: &mut [u8]) {
+        store_be([grouped(left), grouped(right)], bytes);
     }
 
     #[inline(always)]
-    fn encrypt(&self, block: Self::Block) -> Self::Block {
-        self.crypt(Direction::Encrypt, [block])[0]
+    fn encrypt(&self, mut block: Self::Block) -> Self::Block {
+        self.crypt(Direction::Encrypt, std::array::from_mut(&mut block));
+        block
     }
 
     #[inline(always)]
-    fn decrypt(&self, block: Self::Block) -> Self::Block {
-        self.crypt(Direction::Decrypt, [block])[0]
+    fn decrypt(&self, mut block: Self::Block) -> Self::Block {
+        self.crypt(Direction::Decrypt, std::array::from_mut(&mut block));
+        block
     }
 
     wide_kernels! {
@@ -135,7 +153,7 @@ impl BlockCipher for Cast128 {
 
 impl Drop for Cast128 {
     fn drop(&mut self) {
-        self.masks.zeroize();
-        self.rotations.zeroize();
+        wipe(&mut self.masks);
+        wipe(&mut self.rotations);
     }
 }

@@ -1,9 +1,7 @@
 //! The key schedule of RFC 2144, section 2.4. Bytes are numbered as there, in hexadecimal.
 
-use zeroize::Zeroize;
-
 use super::tables::KEY_BOXES;
-use crate::block::load_be;
+use crate::block::{load_be, wipe};
 use crate::simd::each;
 use crate::simd::scalar::entry;
 
@@ -20,7 +18,7 @@ pub(super) fn expand(key: &[u8], subkeys: [&mut [u32; 16]; 2]) {
     let mut padded = [0; 16];
     padded[..key.len()].copy_from_slice(key);
     let mut x = load_be(&padded);
-    padded.zeroize();
+    wipe(&mut padded);
     for subkeys in subkeys {
         let subkeys = subkeys.as_chunks_mut().0;
         let z = z_from_x(x);

@@ -4,11 +4,9 @@ mod rounds;
 mod schedule;
 mod tables;
 
-use zeroize::Zeroize;
-
 use super::batches::{Interleaved, interleaved};
 use crate::Direction;
-use crate::block::{BlockCipher, load_le, store_le, wide_kernels};
+use crate::block::{BlockCipher, load_le, store_le, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::scalar::grouped;
 
@@ -77,6 +75,6 @@ impl Default for Mars {
 
 impl Drop for Mars {
     fn drop(&mut self) {
-        self.keys.zeroize();
+        wipe(&mut self.keys);
     }
 }

@@ -1,8 +1,7 @@
 //! The key schedule of MARS.
 
-use zeroize::Zeroize;
-
 use super::tables::BOXES;
+use crate::block::wipe;
 
 /// Where in S the four patterns that repair weak multipliers start.
 const PATTERNS: usize = 265;
@@ -28,7 +27,7 @@ pub(super) fn expand(key: &[u8], keys: &mut [u32; 40]) {
             *slot = t[4 * i % 15];
         }
     }
-    t.zeroize();
+    wipe(&mut t);
 
     for i in (5..36).step_by(2) {
         let pattern = s[PATTERNS + keys[i] as usize % 4].rotate_left(keys[i - 1]);

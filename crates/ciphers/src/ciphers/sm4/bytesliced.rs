@@ -21,8 +21,8 @@ const AFTER: Linear = Linear([0x4c, 0x6f, 0x1b, 0x91, 0xc4, 0xbb, 0xaa, 0x41]);
 const ENTER: Map = BEFORE.prepare();
 const LEAVE: Map = BEFORE.inverse().prepare();
 
-/// What an inverted byte adds to the new word at its own place, and one or two places higher.
-/// Three places higher it adds the XOR of the two.
+/// What an inverted byte adds to the new word: at its own place, at each of the next two places up,
+/// and at the last.
 const OWN: Map = contribution(0);
 const HIGHER: Map = contribution(1);
 const HIGHEST: Map = contribution(3);
@@ -39,7 +39,7 @@ pub(super) type Keys = [[u32; 4]; 32];
 type Word<V> = [V; 4];
 
 pub(super) fn process<S: Inversion>(simd: S, key: &Sm4, direction: Direction, blocks: &mut [u8]) {
-    let batch = Batch { blocks: S::BYTES, worth_padding: if S::BYTES == 64 { 4 } else { 7 } };
+    let batch = Batch { blocks: S::BYTES, worth_padding: if S::BYTES == 64 { 3 } else { 9 } };
     batch.run(key, direction, blocks, |batches| crypt(simd, sliced_keys(key, direction), batches));
 }
 
@@ -88,7 +88,9 @@ fn round<S: Inversion>(simd: S, [x0, x1, x2, x3]: [Word<S::V>; 4], key: &[u32; 4
     let own = each!(4, |i| simd.map_inverse(input[i], &OWN));
     let higher = each!(4, |i| simd.map_inverse(input[i], &HIGHER));
     let highest = each!(4, |i| simd.map_inverse(input[i], &HIGHEST));
-    each!(4, |i| x0[i].xor3(own[i], higher[(i + 1) % 4]).xor3(higher[(i + 2) % 4], highest[(i + 3) % 4]))
+    each!(4, |i| x0[i]
+        .xor3(own[i], higher[(i + 1) % 4])
+        .xor3(higher[(i + 2) % 4], highest[(i + 3) % 4]))
 }
 
 #[test]

@@ -3,14 +3,12 @@
 mod bytesliced;
 mod tables;
 
-use zeroize::Zeroize;
-
 use super::batches::{Interleaved, interleaved};
 use super::lazy::Lazy;
 use crate::Direction;
-use crate::block::{BlockCipher, load_be, store_be, wide_kernels};
+use crate::block::{BlockCipher, load_be, store_be, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
-use crate::simd::{each, four};
+use crate::simd::each;
 use crate::simd::scalar::{early_entry, grouped};
 use tables::{CK, FK, KEY_TRANSFORM, ROUND_TRANSFORM, Transform};
 
@@ -43,7 +41,7 @@ fn rounds<const N: usize>(
 ) -> [[u32; 4]; N] {
     let mut states = blocks.map(|x| (x, x[1] ^ x[2] ^ x[3] ^ keys[0]));
     for quartet in 0..8 {
-        four!(|i| {
+        each!(4, |i| {
             let round = 4 * quartet + i;
             for (x, input) in &mut states {
                 // The look-ups go straight into the next round's input, and the new word is
@@ -107,6 +105,6 @@ impl BlockCipher for Sm4 {
 
 impl Drop for Sm4 {
     fn drop(&mut self) {
-        self.keys.zeroize();
+        wipe(self.keys.as_flattened_mut());
     }
 }

@@ -1,18 +1,13 @@
 //! Twofish (Schneier and others, 1998), with the key's S-boxes and the MDS matrix in four tables.
 
-mod nibbles;
-#[cfg(target_arch = "x86_64")]
-mod permuted;
 mod schedule;
 mod tables;
+#[cfg(target_arch = "x86_64")]
 mod wide;
 
-use zeroize::Zeroize;
-
 use super::batches::{Interleaved, interleaved};
-use super::lazy::Lazy;
 use crate::Direction;
-use crate::block::{BlockCipher, load_le, store_le, wide_kernels};
+use crate::block::{BlockCipher, load_le, store_le, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::each;
 use crate::simd::scalar::{early_entry, grouped};
@@ -33,13 +28,8 @@ struct Twofish {
     keys: [u32; 40],
     /// What each byte of a word, least significant first, adds to the function g.
     g: [[u32; 256]; 4],
-    /// The words that key the S-boxes, in the order of the function h's list.
-    sbox_key: [u32; 4],
-    sbox_key_len: usize,
-    /// The kernels' forms of the S-boxes, made on first use.
-    nibble_steps: Lazy<nibbles::Steps>,
     #[cfg(target_arch = "x86_64")]
-    byte_boxes: Lazy<permuted::ByteBoxes>,
+    wide: wide::Schedule,
 }
 
 impl Twofish {
@@ -110,9 +100,6 @@ impl BlockCipher for Twofish {
 
     fn set_key(&mut self, key: &[u8], _: u16) {
         schedule::expand(key, self);
-        self.nibble_steps.forget();
-        #[cfg(target_arch = "x86_64")]
-        self.byte_boxes.forget();
     }
 
     #[inline(always)]
@@ -136,8 +123,9 @@ impl BlockCipher for Twofish {
     }
 
     wide_kernels! {
-        avx512 => variable_time("permuted") permuted::process,
-        avx2 | neon => variable_time("bytesliced") nibbles::process,
+        avx512 => variable_time("permuted") wide::permuted::process,
+        // With 128-bit vectors this kernel loses to scalar code.
+        avx2 => variable_time("bytesliced") wide::nibbles::process,
         portable => variable_time("interleaved") interleaved,
     }
 }
@@ -147,19 +135,15 @@ impl Default for Twofish {
         Self {
             keys: [0; 40],
             g: [[0; 256]; 4],
-            sbox_key: [0; 4],
-            sbox_key_len: 0,
-            nibble_steps: Lazy::default(),
             #[cfg(target_arch = "x86_64")]
-            byte_boxes: Lazy::default(),
+            wide: wide::Schedule::default(),
         }
     }
 }
 
 impl Drop for Twofish {
     fn drop(&mut self) {
-        self.keys.zeroize();
-        self.g.zeroize();
-        self.sbox_key.zeroize();
+        wipe(&mut self.keys);
+        wipe(self.g.as_flattened_mut());
     }
 }

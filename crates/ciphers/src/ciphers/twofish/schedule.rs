@@ -28,8 +28,8 @@ fn expand_words<const K: usize>(key: [[u8; 8]; K], schedule: &mut Twofish) {
             table[usize::from(byte)] = part_of_h(position, byte, &sbox_key);
         }
     }
-    schedule.sbox_key = each!(4, |i| sbox_key.get(i).copied().unwrap_or(0));
-    schedule.sbox_key_len = K;
+    #[cfg(target_arch = "x86_64")]
+    schedule.wide.set_key(&sbox_key);
 }
 
 /// The function h of a word whose four bytes all equal `byte`.

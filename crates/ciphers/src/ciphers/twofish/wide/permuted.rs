@@ -3,21 +3,26 @@
 
 use zeroize::Zeroize;
 
-use super::Twofish;
-use super::tables::{MDS, mds_product};
-use super::wide::{self, FACTORS, SBoxes};
+use super::{FACTORS, SBoxes, Twofish, crypt};
 use crate::Direction;
+use crate::block::wipe;
 use crate::ciphers::batches::Batch;
+use crate::ciphers::twofish::tables::{MDS, mds_product};
 use crate::simd::each;
 use crate::simd::inversion::{Inversion, Linear, Map, const_bytes};
 use crate::simd::x86::{Width512, Zmm};
 
-pub(super) fn process(simd: Width512, key: &Twofish, direction: Direction, blocks: &mut [u8]) {
-    Batch { blocks: 64, worth_padding: 8 }.run(key, direction, blocks, |batches| {
-        wide::crypt(
+pub(in crate::ciphers::twofish) fn process(
+    simd: Width512,
+    key: &Twofish,
+    direction: Direction,
+    blocks: &mut [u8],
+) {
+    Batch { blocks: 64, worth_padding: 11 }.run(key, direction, blocks, |batches| {
+        crypt(
             simd,
             key,
-            key.byte_boxes.get_or_make(|| ByteBoxes::new(key)),
+            key.wide.byte_boxes.get_or_make(|| ByteBoxes::new(key)),
             direction,
             batches,
         );
@@ -50,7 +55,7 @@ impl SBoxes<Width512> for ByteBoxes {
 
 impl Zeroize for ByteBoxes {
     fn zeroize(&mut self) {
-        self.0.zeroize();
+        wipe(self.0.as_flattened_mut());
     }
 }
 

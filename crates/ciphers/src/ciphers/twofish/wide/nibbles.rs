@@ -7,11 +7,10 @@
 //! sums as it is, and a step takes three shuffles instead of four. The key and the MDS matrix are
 //! folded into the tables.
 
-use super::Twofish;
-use super::tables::{NIBBLE_BOXES, Q_CHOICE, mds_product, rotate_nibble};
-use super::wide::{self, FACTORS, SBoxes};
+use super::{FACTORS, SBoxes, Twofish, crypt};
 use crate::Direction;
 use crate::ciphers::batches::Batch;
+use crate::ciphers::twofish::tables::{NIBBLE_BOXES, Q_CHOICE, mds_product, rotate_nibble};
 use crate::simd::inversion::{const_bytes, split_nibbles};
 use crate::simd::{Shuffle, ShuffleSimd, each};
 
@@ -38,27 +37,28 @@ const PRODUCTS: [[[Table; 2]; 3]; 2] = {
     tables
 };
 
-pub(super) fn process<S: ShuffleSimd>(
+pub(in crate::ciphers::twofish) fn process<S: ShuffleSimd>(
     simd: S,
     key: &Twofish,
     direction: Direction,
     blocks: &mut [u8],
 ) {
-    Batch { blocks: S::BYTES, worth_padding: 20 }.run(key, direction, blocks, |batches| {
-        let steps = key.nibble_steps.get_or_make(|| steps(key));
-        wide::crypt(simd, key, &&steps[..2 * key.sbox_key_len + 1], direction, batches);
+    let sbox_key = &key.wide.sbox_key[..key.wide.sbox_key_len];
+    Batch { blocks: S::BYTES, worth_padding: 23 }.run(key, direction, blocks, |batches| {
+        let steps = key.wide.steps.get_or_make(|| steps(sbox_key));
+        crypt(simd, key, &&steps[..2 * sbox_key.len() + 1], direction, batches);
     });
 }
 
-fn steps(key: &Twofish) -> Steps {
+fn steps(sbox_key: &[u32]) -> Steps {
     let step = |a: Table, b: Table| [a, a.map(|a| SPREAD[usize::from(a % 16)]), b];
     let mut steps = Steps::default();
-    for (pair, stage) in steps.chunks_mut(2).zip((0..=key.sbox_key_len).rev()) {
+    for (pair, stage) in steps.chunks_mut(2).zip((0..=sbox_key.len()).rev()) {
         for position in 0..4 {
             let [t0, t1, t2, t3] = &NIBBLE_BOXES[Q_CHOICE[stage][position]];
             pair[0][position] = step(*t0, const_bytes!(16, |n| unrotated(t1, n)));
             if stage > 0 {
-                let key_byte = key.sbox_key[stage - 1].to_le_bytes()[position];
+                let key_byte = sbox_key[stage - 1].to_le_bytes()[position];
                 let high = const_bytes!(16, |n| unrotated(t3, n) ^ key_byte >> 4);
                 pair[1][position] = step(high, t2.map(|low| low ^ key_byte & 15));
             }

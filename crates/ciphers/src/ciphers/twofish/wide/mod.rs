@@ -2,24 +2,54 @@
 //! and rotations. For the function g they are split into four planes of bytes, where an S-box is a
 //! few shuffles and the MDS matrix needs no shifting.
 
+pub(super) mod nibbles;
+pub(super) mod permuted;
+
 use super::Twofish;
 use super::tables::MDS;
 use crate::Direction;
+use crate::block::wipe;
 use crate::ciphers::batches::in_turns;
+use crate::ciphers::lazy::Lazy;
 use crate::simd::lookup::Words;
 use crate::simd::{ShuffleSimd, each, planes};
 
 /// The distinct entries of the MDS matrix.
-pub(super) const FACTORS: [u8; 3] = [0x01, 0x5b, 0xef];
+const FACTORS: [u8; 3] = [0x01, 0x5b, 0xef];
+
+/// What the kernels need besides the scalar schedule. Their S-boxes are made on first use.
+#[derive(Default)]
+pub(super) struct Schedule {
+    /// The words that key the S-boxes, in the order of the function h's list.
+    sbox_key: [u32; 4],
+    sbox_key_len: usize,
+    steps: Lazy<nibbles::Steps>,
+    byte_boxes: Lazy<permuted::ByteBoxes>,
+}
+
+impl Schedule {
+    pub(super) fn set_key(&mut self, sbox_key: &[u32]) {
+        self.sbox_key = each!(4, |i| sbox_key.get(i).copied().unwrap_or(0));
+        self.sbox_key_len = sbox_key.len();
+        self.steps.forget();
+        self.byte_boxes.forget();
+    }
+}
+
+impl Drop for Schedule {
+    fn drop(&mut self) {
+        wipe(&mut self.sbox_key);
+    }
+}
 
 /// The key's four S-boxes in a form that suits the instruction set `S`.
-pub(super) trait SBoxes<S: ShuffleSimd> {
+trait SBoxes<S: ShuffleSimd> {
     /// Puts each plane through its S-box, and multiplies the result by each of [`FACTORS`].
     fn products(&self, simd: S, planes: [S::V; 4]) -> [[S::V; 3]; 4];
 }
 
 #[inline(never)]
-pub(super) fn crypt<S: ShuffleSimd>(
+fn crypt<S: ShuffleSimd>(
     simd: S,
     key: &Twofish,
     sboxes: &impl SBoxes<S>,
@@ -33,25 +63,32 @@ pub(super) fn crypt<S: ShuffleSimd>(
     };
     simd.run(
         #[inline(always)]
-        move || in_turns(
-            batches,
-            16 * S::BYTES,
-            [[Words { isa: simd, vectors: [simd.zero(); 4] }; 4]; 4],
-            #[inline(always)]
-            |batch| {
-                let block = Words::load::<4>(simd, batch);
-                each!(4, |i| block[i] ^ first[i])
-            },
-            #[inline(always)]
-            |states| rounds(sboxes, round_keys.as_chunks().0, direction, states),
-            #[inline(always)]
-            |state, batch| Words::store(each!(4, |i| state[i ^ 2] ^ last[i]), batch),
-        ),
+        move || {
+            in_turns(
+                batches,
+                16 * S::BYTES,
+                [[Words { isa: simd, vectors: [simd.zero(); 4] }; 4]; 4],
+                #[inline(always)]
+                |batch| {
+                    let block = Words::load::<4>(simd, batch);
+                    each!(4, |i| block[i] ^ first[i])
+                },
+                #[inline(always)]
+                |states| rounds(sboxes, round_keys.as_chunks().0, direction, states),
+                #[inline(always)]
+                |state, batch| Words::store(each!(4, |i| state[i ^ 2] ^ last[i]), batch),
+            )
+        },
     );
 }
 
 #[inline(always)]
-fn rounds<S: ShuffleSimd>(sboxes: &impl SBoxes<S>, keys: &[[u32; 2]], direction: Direction, states: &mut [[Words<S, 4>; 4]]) {
+fn rounds<S: ShuffleSimd>(
+    sboxes: &impl SBoxes<S>,
+    keys: &[[u32; 2]],
+    direction: Direction,
+    states: &mut [[Words<S, 4>; 4]],
+) {
     for step in 0..16 {
         let [k0, k1] = keys[if direction == Direction::Encrypt { step } else { 15 - step }];
         let (source, target) = (step % 2 * 2, 2 - step % 2 * 2);
@@ -80,6 +117,6 @@ fn g<S: ShuffleSimd>(sboxes: &impl SBoxes<S>, words: Words<S, 4>, rotation: usiz
 
 /// Which of [`FACTORS`] an entry of the MDS matrix is.
 #[inline(always)]
-pub(super) const fn factor_at(row: usize, column: usize) -> usize {
+const fn factor_at(row: usize, column: usize) -> usize {
     (MDS[row][column] == FACTORS[1]) as usize + 2 * (MDS[row][column] == FACTORS[2]) as usize
 }
