@@ -3,7 +3,7 @@
 use zeroize::Zeroize;
 
 use super::logic::Logic;
-use super::{Isa, Lanes16, Lanes32, Portable};
+use super::{Isa, Lanes16, Lanes32, Portable, each};
 use crate::block::wipe;
 
 /// Products and rotations of 32-bit lanes. SSE2 and SSSE3 have neither.
@@ -64,9 +64,11 @@ impl Table64 {
             *word = u16::from_le_bytes(*pair);
         }
         let [low, high] = &mut self.row_differences;
-        for i in 0..64 {
-            let difference = self.words[i] ^ if i < 16 { 0 } else { self.words[i - 16] };
-            [low[i / 16][i % 16], high[i / 16][i % 16]] = difference.to_le_bytes();
+        let mut before = &[0; 16];
+        for ((row, low), high) in self.words.as_chunks::<16>().0.iter().zip(low).zip(high) {
+            *low = each!(16, |i| (row[i] ^ before[i]) as u8);
+            *high = each!(16, |i| ((row[i] ^ before[i]) >> 8) as u8);
+            before = row;
         }
     }
 
@@ -89,7 +91,7 @@ impl Table64 {
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(super) fn by_shuffles<S: super::ShuffleSimd>(&self, simd: S, indices: S::V) -> [S::V; 2] {
-        use super::{Shuffle, Vector, each};
+        use super::{Shuffle, Vector};
         let offsets = each!(4, |row| indices.add8(simd.splat8((16 * row as u8).wrapping_neg())));
         let [low, high] = each!(2, |byte| {
             let rows = &self.row_differences[byte];

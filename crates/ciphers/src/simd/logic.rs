@@ -1,6 +1,6 @@
 //! Logic on three inputs, which AVX-512 does in one instruction, and the moves that bitslicing needs.
 
-use super::{Bits, Isa, Lanes64, Portable, Simd, Vector, each};
+use super::{Bits, Isa, Lanes64, Portable, Simd, Vector, each, scalar};
 
 pub(crate) trait Logic: Bits {
     /// Whether [`Self::ternary`] is one instruction.
@@ -29,10 +29,28 @@ pub(crate) trait Logic: Bits {
     fn xor3(self, b: Self, c: Self) -> Self {
         if const { Self::TERNARY } { Self::ternary::<0x96>(self, b, c) } else { self ^ b ^ c }
     }
+
+    /// [`scalar::grouped`] on plain integers. Vectors hide their latency by other means.
+    #[inline(always)]
+    fn grouped(self) -> Self {
+        self
+    }
 }
 
-impl Logic for u16 {}
-impl Logic for u32 {}
+impl Logic for u16 {
+    #[inline(always)]
+    fn grouped(self) -> Self {
+        scalar::grouped(u32::from(self)) as u16
+    }
+}
+
+impl Logic for u32 {
+    #[inline(always)]
+    fn grouped(self) -> Self {
+        scalar::grouped(self)
+    }
+}
+
 impl Logic for u64 {}
 
 /// An instruction set that can turn 64-bit blocks into *planes*, which hold one bit of each block.

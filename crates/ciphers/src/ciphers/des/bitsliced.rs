@@ -8,11 +8,12 @@
 use super::masks::{HalfMasks, Masks, RoundMasks};
 use super::schedule::key_number;
 use super::tables::{E, IP, P};
-use super::{Des, Schedule, binary, passes, scalar, ternary};
+use super::{Des, Schedule, binary, passes, ternary};
 use crate::Direction;
+use crate::ciphers::batches::interleaved;
 use crate::ciphers::padded::in_batches;
 use crate::simd::logic::{Bitslice, Logic};
-use crate::simd::{Bits, each};
+use crate::simd::{Bits, Portable, each};
 
 /// The planes of a half block, the most significant bit first.
 type Half<V> = [V; 32];
@@ -20,19 +21,20 @@ type State<V> = [Half<V>; 2];
 
 const LONGEST_BATCH: usize = 4096;
 
+/// A batch of any width takes about as long as this many blocks do by tables.
+const FEWEST_BLOCKS: usize = 26;
+
 pub(super) fn process<I: Bitslice, const PASSES: usize>(
     isa: I,
-    Des(keys): &Des<PASSES>,
+    des: &Des<PASSES>,
     direction: Direction,
     blocks: &mut [u8],
 ) {
-    // A batch takes as long as this many blocks do by tables.
-    let fewest_blocks = if I::V64::TERNARY { 20 } else { 32 };
     let rest =
-        in_batches::<LONGEST_BATCH>(blocks, 64 * I::V64::BYTES, 8 * fewest_blocks, |whole| {
-            batches(isa, keys, direction, whole);
+        in_batches::<LONGEST_BATCH>(blocks, 64 * I::V64::BYTES, 8 * FEWEST_BLOCKS, |whole| {
+            batches(isa, &des.0, direction, whole);
         });
-    scalar::in_pairs(keys, direction, rest);
+    interleaved(Portable, des, direction, rest);
 }
 
 /// Takes two batches through the rounds by turns. Nearly every S-box needs an output of the last

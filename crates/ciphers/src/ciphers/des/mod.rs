@@ -11,6 +11,7 @@ mod ternary;
 
 use schedule::Schedule;
 
+use super::batches::Interleaved;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::block::{BlockCipher, wide_kernels};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
@@ -94,6 +95,13 @@ impl<const PASSES: usize> BlockCipher for Des<PASSES> {
     // The circuits are constant-time, but key set-up and short messages use tables.
     wide_kernels! {
         avx512 | avx2 | sse2 | neon | portable => variable_time("bitsliced") bitsliced::process,
+    }
+}
+
+impl<const PASSES: usize> Interleaved<4> for Des<PASSES> {
+    #[inline(always)]
+    fn crypt_together(&self, direction: Direction, blocks: [Self::Block; 4]) -> [Self::Block; 4] {
+        scalar::rounds(&self.0, direction, blocks)
     }
 }
 

@@ -73,19 +73,6 @@ pub(super) fn rounds<const N: usize>(
     blocks
 }
 
-/// Two blocks at a time fill the cycles in which one would wait for its look-ups.
-pub(super) fn in_pairs(keys: &[Schedule], direction: Direction, blocks: &mut [u8]) {
-    let (pairs, last) = blocks.as_chunks_mut::<16>();
-    for pair in pairs {
-        let [first, second] = rounds(keys, direction, [load(pair), load(&pair[8..])]);
-        store(first, pair);
-        store(second, &mut pair[8..]);
-    }
-    if !last.is_empty() {
-        store(rounds(keys, direction, [load(last)])[0], last);
-    }
-}
-
 /// The initial permutation as five exchanges between the halves: the half whose bits move down, how
 /// far, and the bits of the other half that they trade places with.
 const EXCHANGES: [(usize, u32, u32); 5] = [

@@ -11,7 +11,7 @@ use crate::block::{BlockCipher, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::arithmetic::Table64;
 use crate::simd::scalar::grouped;
-use crate::simd::{Isa, Portable};
+use crate::simd::{Isa, Logic, Portable};
 
 pub(crate) static FAMILY: Family = Family {
     name: "rc2",
@@ -44,7 +44,8 @@ impl BlockCipher for Rc2 {
     type Block = [u16; 4];
 
     fn set_key(&mut self, key: &[u8], effective_bits: u16) {
-        let mut bytes = expand(key, effective_bits.into());
+        let mut bytes = [0; 128];
+        expand(key, effective_bits.into(), &mut bytes);
         self.keys.set(&bytes);
         wipe(&mut bytes);
     }
@@ -68,7 +69,7 @@ impl BlockCipher for Rc2 {
                 }
             }
             for i in 0..4 {
-                let keyed = early(r[i].wrapping_add(keys[i]));
+                let keyed = r[i].wrapping_add(keys[i]).grouped();
                 r[i] = keyed.wrapping_add(mixture(r, i)).rotate_left(ROTATIONS[i]);
             }
         }
@@ -79,7 +80,7 @@ impl BlockCipher for Rc2 {
     fn decrypt(&self, mut r: Self::Block) -> Self::Block {
         for (round, keys) in self.keys.words().as_chunks::<4>().0.iter().enumerate().rev() {
             for i in (0..4).rev() {
-                let keyed = early(r[i].rotate_right(ROTATIONS[i]).wrapping_sub(keys[i]));
+                let keyed = r[i].rotate_right(ROTATIONS[i]).wrapping_sub(keys[i]).grouped();
                 r[i] = keyed.wrapping_sub(mixture(r, i));
             }
             if follows_mashing(round) {
@@ -102,35 +103,32 @@ impl BlockCipher for Rc2 {
 #[inline(always)]
 fn mixture(r: [u16; 4], i: usize) -> u16 {
     let (chooser, ones, zeros) = (r[(i + 3) % 4], r[(i + 2) % 4], r[(i + 1) % 4]);
-    chooser & early(ones ^ zeros) ^ zeros
+    chooser & (ones ^ zeros).grouped() ^ zeros
 }
 
-/// Keeps a term that does not depend on the newest word off the critical path.
-#[inline(always)]
-fn early(word: u16) -> u16 {
-    grouped(u32::from(word)) as u16
-}
+/// [`PITABLE`] twice, so that a sum of two bytes is an index as it stands.
+static PITABLE_TWICE: [[u8; 256]; 2] = [PITABLE; 2];
 
 /// Stretches the key to 128 bytes, and then makes them all depend on only `effective_bits` of them.
-fn expand(key: &[u8], effective_bits: usize) -> [u8; 128] {
-    let pi = |index: u8| PITABLE[usize::from(index)];
-    let mut bytes = [0; 128];
+///
+/// Every look-up waits for the one before, so `latest` stays a whole register, ready to be an index.
+fn expand(key: &[u8], effective_bits: usize, bytes: &mut [u8; 128]) {
+    let pi = PITABLE_TWICE.as_flattened();
     bytes[..key.len()].copy_from_slice(key);
-    let mut latest = bytes[key.len() - 1];
+    let mut latest = usize::from(bytes[key.len() - 1]);
     for i in key.len()..128 {
-        latest = pi(latest.wrapping_add(bytes[i - key.len()]));
-        bytes[i] = latest;
+        latest = pi[usize::from(bytes[i - key.len()])..][latest].into();
+        bytes[i] = latest as u8;
     }
 
     let effective_len = effective_bits.div_ceil(8);
     let first = 128 - effective_len;
-    latest = pi(bytes[first] & 0xff >> (8 * effective_len - effective_bits));
-    bytes[first] = latest;
+    latest = pi[usize::from(bytes[first]) & 0xff >> (8 * effective_len - effective_bits)].into();
+    bytes[first] = latest as u8;
     for i in (0..first).rev() {
-        latest = pi(latest ^ bytes[i + effective_len]);
-        bytes[i] = latest;
+        latest = pi[latest ^ grouped(u64::from(bytes[i + effective_len])) as usize].into();
+        bytes[i] = latest as u8;
     }
-    bytes
 }
 
 impl Drop for Rc2 {

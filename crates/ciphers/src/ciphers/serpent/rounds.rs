@@ -5,6 +5,7 @@
 //! instead, and with AVX-512 they need half as many gates.
 
 use super::{RoundKeys, binary, ternary};
+use crate::block::Xor;
 use crate::ciphers::lanes::Groups;
 use crate::simd::Logic;
 use crate::simd::{Isa, Lanes32, each};
@@ -28,16 +29,17 @@ pub(super) fn encrypt<I: Isa<V32: Logic>, const N: usize>(
     keys: &RoundKeys,
     groups: &mut Groups<I::V32, N>,
 ) {
-    for (cycle, keys) in keys.as_chunks::<8>().0.iter().enumerate() {
+    add_key(isa, groups, &keys[0]);
+    for (cycle, next_keys) in keys[1..].as_chunks::<8>().0.iter().enumerate() {
         macro_rules! rounds {
             ($($round:literal: $sbox:ident),*) => {$(
-                add_key(isa, groups, &keys[$round]);
                 substitute!($sbox, groups);
                 if (cycle, $round) == (3, 7) {
                     break;
                 }
+                let key = each!(4, |i| isa.splat32(next_keys[$round][i]));
                 for words in groups.iter_mut() {
-                    *words = transform(*words);
+                    *words = transform(*words, key);
                 }
             )*};
         }
@@ -78,13 +80,23 @@ fn add_key<I: Isa, const N: usize>(isa: I, groups: &mut Groups<I::V32, N>, key: 
     }
 }
 
-/// The linear transformation.
+/// The linear transformation, and the next round's key as [`for_transform`] gives it.
 #[inline(always)]
-pub(super) fn transform<V: Lanes32 + Logic>([x0, x1, x2, x3]: [V; 4]) -> [V; 4] {
+fn transform<V: Lanes32 + Logic>([x0, x1, x2, x3]: [V; 4], key: [V; 4]) -> [V; 4] {
     let (x0, x2) = (x0.rotl32(13), x2.rotl32(3));
     let x1 = x1.xor3(x0, x2).rotl32(1);
     let x3 = x3.xor3(x2, x0.shl32(3)).rotl32(7);
-    [x0.xor3(x1, x3).rotl32(5), x1, x2.xor3(x3, x1.shl32(7)).rotl32(22), x3]
+    let x0 = (x0 ^ key[0]).grouped().xor3(x1, x3).rotl32(5);
+    let x2 = (x2 ^ key[2]).grouped().xor3(x3, x1.shl32(7)).rotl32(22);
+    [x0, x1 ^ key[1], x2, x3 ^ key[3]]
+}
+
+/// Words 0 and 2 are the last to be finished, so their keys go in earlier, ahead of a rotation.
+/// `owed` is a constant that the transformation's input lacks.
+#[inline(always)]
+pub(super) fn for_transform(key: [u32; 4], owed: [u32; 4]) -> [u32; 4] {
+    let [k0, k1, k2, k3] = transform(owed, [0; 4]).xor(key);
+    [k0.rotate_right(5), k1, k2.rotate_right(22), k3]
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Serpent's key schedule, with the constants that the S-box circuits leave out folded in.
 
-use super::rounds::transform;
+use super::rounds::for_transform;
 use super::sboxes::{INVERSE_SBOXES, SBOXES};
 use super::{Serpent, binary};
 use crate::block::{Xor, load_le};
@@ -22,7 +22,7 @@ pub(super) fn expand(key: &[u8], serpent: &mut Serpent) {
             serpent.encryption[number] = match number {
                 0 => key,
                 32 => key.xor(owed),
-                _ => key.xor(transform(owed)),
+                _ => for_transform(key, owed),
             };
             serpent.decryption[number] =
                 if number == 32 { key } else { key.xor(left_out(&INVERSE_SBOXES[$round])) };
