@@ -39,10 +39,7 @@ impl Page {
         );
 
         page.push(
-            Section::new("Claims")
-                .with(Table::of_verdicts(findings))
-                .with(grounds(findings))
-                .introduced_by(HOW_JUDGED),
+            Section::new("Claims").with(Table::of_verdicts(findings)).introduced_by(HOW_JUDGED),
         );
         for (number, table) in (1..).zip(&findings.tables) {
             let figures = Charts { table, results };
@@ -53,6 +50,7 @@ impl Page {
                     .with(Table::of_study(&format!("table-{number}"), table)),
             );
         }
+        page.push(Section::new("Grounds for the verdicts").with(grounds(findings)));
         page.push(
             Section::new("Scale")
                 .with(Block::List(findings.scaled.iter().map(ToString::to_string).collect())),

@@ -69,13 +69,7 @@ impl fmt::Display for Scaled {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Size { full, ran, modes } => {
-                write!(
-                    f,
-                    "{} ran as {} in {}",
-                    show_size(*full),
-                    show_size(*ran),
-                    modes.join(" and ")
-                )
+                write!(f, "{} ran as {} in {}", show_size(*full), show_size(*ran), modes.join(", "))
             }
             Self::Inputs { ran } => {
                 write!(f, "the inputs were cut to their first {}", show_size(*ran))

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::observation::Observation;
+use crate::Sample;
 use crate::stats::{self, Estimate};
-use crate::{Row, Sample};
 
 /// Peak memory is one reading for each row, which the allocator and the runtime move by about this factor.
 const MEMORY_UNCERTAINTY: f64 = 1.1;
@@ -75,12 +75,16 @@ impl Measure {
     }
 
     /// One sample's share of the numerator and of the denominator.
-    fn share(self, row: &Row, sample: &Sample) -> Option<(f64, f64)> {
-        let (calls, bytes) = (sample.calls as f64, row.task.bytes as f64);
+    ///
+    /// A scaled row counts as if at the study's size, so that rows weigh as they did in the paper.
+    fn share(self, seen: &Observation, sample: &Sample) -> Option<(f64, f64)> {
+        let Observation { row, size, .. } = *seen;
+        let stretch = if seen.is_scaled() { size as f64 / row.task.bytes as f64 } else { 1.0 };
+        let (calls, bytes) = (sample.calls as f64 / stretch, size as f64);
         Some(match self {
-            Self::Speed => (row.work_per_call(), sample.seconds_per_call()),
-            Self::Time => (sample.seconds_per_call(), 1.0),
-            Self::Latency => (sample.latency_seconds?, 1.0),
+            Self::Speed => (row.work_per_call() * stretch, sample.seconds / calls),
+            Self::Time => (sample.seconds / calls, 1.0),
+            Self::Latency => (sample.latency_seconds? * stretch, 1.0),
             Self::CpuTime => (sample.cpu_seconds()? / calls, 1.0),
             Self::CpuLoad => (sample.cpu_seconds()?, sample.seconds),
             Self::ReceiverCpuTime => (sample.receiver_cpu_seconds? / calls, 1.0),
@@ -94,10 +98,10 @@ impl Measure {
     pub(super) fn series(self, observed: &[&Observation]) -> Series {
         let mut sums: BTreeMap<(usize, u32), (f64, f64, usize)> = BTreeMap::new();
         let mut rows_in_run: BTreeMap<usize, usize> = BTreeMap::new();
-        for Observation { row, .. } in observed {
+        for seen @ Observation { row, .. } in observed {
             *rows_in_run.entry(row.run).or_default() += 1;
             for sample in &row.samples {
-                if let Some((above, below)) = self.share(row, sample) {
+                if let Some((above, below)) = self.share(seen, sample) {
                     let sum = sums.entry((row.run, sample.round)).or_default();
                     *sum = (sum.0 + above, sum.1 + below, sum.2 + 1);
                 }

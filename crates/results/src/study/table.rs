@@ -283,17 +283,8 @@ impl Layout {
     fn figure(&self, observed: &[&Observation]) -> Option<Figure> {
         let series = Some(self.measure.series(observed)).filter(|series| !series.is_empty())?;
         let estimate = self.measure.estimate(series.into_values(), ALPHA);
-        let figure = Figure {
-            value: estimate.value,
-            interval: estimate.has_interval().then_some((estimate.low, estimate.high)),
-        };
-        if !self.measure.is_time() || !observed.iter().any(|seen| seen.is_scaled()) {
-            return Some(figure);
-        }
-        let (full, ran) = observed.iter().fold((0.0, 0.0), |(full, ran), seen| {
-            (full + seen.size as f64, ran + seen.row.task.bytes as f64)
-        });
-        Some(figure.scaled(full / ran))
+        let interval = estimate.has_interval().then_some((estimate.low, estimate.high));
+        Some(Figure { value: estimate.value, interval })
     }
 
     /// `None` if there is no figure to show.

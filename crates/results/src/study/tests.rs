@@ -253,6 +253,17 @@ fn a_scaled_run_is_shown_at_the_studys_size_and_says_so() {
 }
 
 #[test]
+fn scaled_rows_weigh_as_at_their_full_size() {
+    // DES wins at the size that the study has most of, which was run no larger than the other.
+    let large = |cipher, speed| row_of(cipher, "cbc", 1001, speed, &STEADY);
+    let rows =
+        vec![row("aes-128", 100.0), row("des", 1.0), large("aes-128", 100.0), large("des", 200.0)];
+    let mut results = results_on("linux", rows);
+    results.runs[0].plan.selections[0].sizes[1] = 1001;
+    assert_eq!(judged(r#"order = ["des", "aes"]"#, &results).verdict, Holds);
+}
+
+#[test]
 fn results_of_another_plan_are_refused() {
     let mut results = results_on("linux", vec![row("des", 90.0)]);
     results.runs[0].plan.selections[0].ciphers.pop();

@@ -84,12 +84,16 @@ pub fn judge(claim: &Claim, observed: &[&Observation], results: &Results) -> Rul
     let missing = summarise(distinct(missing));
 
     // The part that could be tested is enough to refute a claim, but not to confirm it.
-    let refuted = closest(&checks, ALPHA / checks.len() as f64, Check::reach)
-        .filter(|&(_, reach)| reach < 0.0);
+    let widened = ALPHA / checks.len() as f64;
+    let refuted = closest(&checks, widened, Check::reach).filter(|&(_, reach)| reach < 0.0);
     match (refuted, closest(&checks, ALPHA, Check::slack)) {
-        (Some((check, _)), _) => check.ruling(Verdict::DoesNotHold, ""),
-        (None, Some((check, slack))) if has_whole_case => check
-            .ruling(if slack >= 0.0 { Verdict::Holds } else { Verdict::Inconclusive }, &missing),
+        (Some((check, _)), _) => check.ruling(Verdict::DoesNotHold, widened, ""),
+        (None, Some((check, slack))) if has_whole_case && slack >= 0.0 => {
+            check.ruling(Verdict::Holds, ALPHA, &missing)
+        }
+        (None, Some((check, _))) if has_whole_case => {
+            check.ruling(Verdict::Inconclusive, widened, &missing)
+        }
         _ => Ruling::not_testable(missing),
     }
 }
@@ -204,9 +208,9 @@ impl Check {
         (above_min / self.comparison.min).min(self.comparison.max / below_max).ln()
     }
 
-    fn ruling(&self, verdict: Verdict, left_out: &str) -> Ruling {
+    fn ruling(&self, verdict: Verdict, alpha: f64, left_out: &str) -> Ruling {
         let Comparison { label, min, max, .. } = &self.comparison;
-        let ratio = self.estimate(ALPHA);
+        let ratio = self.estimate(alpha);
         let case = Some(self.case.to_string()).filter(|case| !case.is_empty());
         let case = case.map_or(String::new(), |case| format!(" ({case})"));
         let interval = match ratio.has_interval() {
