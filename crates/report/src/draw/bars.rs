@@ -14,6 +14,8 @@ use crate::{Axis, Chart, Group, Label, Scale, Series, Unit, Value};
 const LABEL_SHARE: f64 = 0.36;
 const FIGURE_SHARE: f64 = 0.3;
 const THICKEST_BAR: f64 = 30.0;
+/// How far an interval may reach on a relative scale, where the largest value is at 1.
+const RELATIVE_REACH: f64 = 1.1;
 const GAP: f64 = 6.0;
 
 pub fn draw(canvas: &mut Canvas, chart: &Chart, groups: &[Group], stretch: f64) {
@@ -105,8 +107,15 @@ impl<'a> BarPlot<'a> {
             return self.ruler.fraction(amount);
         }
         let largest = widest(group.bars.iter().map(|bar| bar.1.amount)).max(f64::MIN_POSITIVE);
-        // An interval may reach a little past the largest value.
-        (amount / largest).clamp(0.0, 1.1)
+        (amount / largest).clamp(0.0, RELATIVE_REACH)
+    }
+
+    fn holds(&self, group: &Group, amount: f64) -> bool {
+        if self.is_relative() {
+            self.fraction(group, amount) < RELATIVE_REACH
+        } else {
+            self.ruler.holds(amount)
+        }
     }
 
     fn place_ticks(&self) -> impl Iterator<Item = (i32, String)> {
@@ -228,7 +237,10 @@ impl<'a> BarPlot<'a> {
         let (x, y) = (position(value.amount), self.pitch / 2.0);
         let (low, high) =
             value.interval.map_or((x, x), |(low, high)| (position(low), position(high)));
-        let whisker = format!("M{low:.1} {:.1}v6m0-3H{high:.1}m0-3v6", y - 3.0);
+        // An end that is off the scale has no cap, since the interval goes on.
+        let cap = |amount| if self.holds(group, amount) { "m0-3v6m0-3" } else { "" };
+        let caps = value.interval.map_or(("", ""), |(low, high)| (cap(low), cap(high)));
+        let whisker = format!("M{low:.1} {y:.1}{}H{high:.1}{}", caps.0, caps.1);
         let mut end = x.max(high);
         if self.ruler.log {
             look.stroke(canvas, &format!("M{:.1} {y:.1}H{x:.1}", self.left), 0.25);

@@ -130,12 +130,13 @@ impl LinePlot {
             canvas.open_mark(look.index, &value.tags, &chart.describe(&subject, value), 0.0);
             let at = self.place(*stop, value.amount);
             if let Some((low, high)) = value.interval {
+                let caps =
+                    [low, high].map(|end| if self.y.holds(end) { "m-3 0h6m-3 0" } else { "" });
                 let (low, high) = (self.place(*stop, low).1, self.place(*stop, high).1);
                 if low - high > 8.0 {
-                    let cap = at.0 - 3.0;
                     look.stroke(
                         canvas,
-                        &format!("M{cap:.1} {low:.1}h6m-3 0V{high:.1}m-3 0h6"),
+                        &format!("M{:.1} {low:.1}{}V{high:.1}{}", at.0, caps[0], caps[1]),
                         0.8,
                     );
                 }

@@ -50,6 +50,10 @@ impl Ruler {
         Self { low, high, ..self }
     }
 
+    pub fn holds(&self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
     /// How far along the axis `value` is, from 0 to 1.
     pub fn fraction(&self, value: f64) -> f64 {
         if self.high <= self.low {
@@ -83,9 +87,12 @@ impl Ruler {
     fn log_ticks(&self, most: usize) -> Vec<f64> {
         let within = |tick: &f64| (self.low * 0.999..=self.high).contains(tick);
         let fine: Vec<f64> = round_values(self.low).filter(within).collect();
+        let tens = || (-30..=30).map(|power| 10f64.powi(power));
+        let medium: Vec<f64> = tens().flat_map(|ten| [ten, 3.0 * ten]).filter(within).collect();
         let base: f64 = match self.unit {
             Unit::Bytes => 2.0,
             _ if fine.len() <= most => return fine,
+            _ if medium.len() <= most => return medium,
             _ => 10.0,
         };
         let powers: Vec<f64> = (-30..100).map(|power| base.powi(power)).filter(within).collect();

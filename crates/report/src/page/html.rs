@@ -1,6 +1,7 @@
 //! A page as HTML.
 
 use std::fmt;
+use std::panic::resume_unwind;
 
 use askama::Template;
 use base64::Engine;
@@ -29,7 +30,20 @@ impl Page {
 
     /// The page as one element, for a document that has the [`assets`].
     pub fn fragment(&self) -> String {
-        render(&Fragment { page: self, filters: self.filters() })
+        // Drawing the charts is nearly all the work, and no section depends on another.
+        std::thread::scope(|scope| {
+            let drawing: Vec<_> = self
+                .sections
+                .iter()
+                .map(|section| scope.spawn(|| html_of(&section.blocks)))
+                .collect();
+            let filters = self.filters();
+            let drawn = drawing
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            let sections = self.sections.iter().zip(drawn).collect();
+            render(&Fragment { page: self, opening: html_of(&self.opening), filters, sections })
+        })
     }
 
     /// Each tag that has several values, with those values in order.
@@ -59,10 +73,8 @@ impl Section {
     }
 }
 
-impl Block {
-    fn html(&self) -> String {
-        render(&BlockHtml { block: self })
-    }
+fn html_of(blocks: &[Block]) -> String {
+    blocks.iter().map(|block| render(&BlockHtml { block })).collect()
 }
 
 #[derive(Template)]
@@ -79,6 +91,8 @@ struct Document<'a> {
 #[template(path = "fragment.html")]
 struct Fragment<'a> {
     page: &'a Page,
+    opening: String,
+    sections: Vec<(&'a Section, String)>,
     filters: Vec<(&'static str, Vec<String>)>,
 }
 

@@ -3,7 +3,7 @@
 use cipherlab_results::{Difference, Ratio};
 
 use super::entry::{Entry, Facet, Measure, fastest, grouped_by, sort_fastest_first, varies};
-use super::slice::{Namer, caption, slices};
+use super::slice::{Namer, caption, cipher_rows, slices};
 use crate::{Chart, Group, Scale, Unit};
 
 pub struct Contrast<'t> {
@@ -28,13 +28,10 @@ impl<'t> Contrast<'t> {
         if self.rivals_only && !varies(entries, self.series) {
             return Vec::new();
         }
-        let mut varying = vec![Facet::Cipher, self.series];
+        let mut varying = cipher_rows(entries);
+        varying.push(self.series);
         if self.series == Facet::Workload {
             varying.push(Facet::Variant);
-        }
-        // A handful of ciphers is easier to take in with all its modes in one chart.
-        if grouped_by(entries, &[Facet::Cipher, Facet::Mode]).len() <= 12 {
-            varying.push(Facet::Mode);
         }
         slices(entries, &varying).iter().filter_map(|slice| self.chart(slice)).collect()
     }

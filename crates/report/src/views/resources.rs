@@ -3,7 +3,7 @@
 use cipherlab_results::{Measured, Row, Workload};
 
 use super::entry::{Entry, Facet, grouped_by, only};
-use super::slice::{Namer, caption, slices};
+use super::slice::{Namer, caption, cipher_rows, slices};
 use crate::{Axis, Chart, Figure, Group, Hue, Scale, Section, Series, Tags, Unit, Value};
 
 /// A series of a chart in which every row has the same few figures.
@@ -63,7 +63,7 @@ fn listed<'e, 'a>(entries: &[&'e Entry<'a>]) -> Vec<Vec<&'e Entry<'a>>> {
     let mixed = slices(entries, &[Facet::Cipher, Facet::Mode, Facet::Library]);
     let split = |slice: Vec<_>| match slice.len() {
         ..=MOST_MIXED_ROWS => vec![slice],
-        _ => slices(&slice, &[Facet::Cipher]),
+        _ => slices(&slice, &cipher_rows(&slice)),
     };
     mixed.into_iter().flat_map(split).collect()
 }

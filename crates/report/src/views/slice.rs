@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use cipherlab_results::OURS;
+use cipherlab_results::{OURS, Workload};
 
 use super::entry::{Entry, Facet, grouped, grouped_by, varies};
 use crate::{Chart, Label};
@@ -26,8 +26,7 @@ pub fn slices<'e, 'a>(entries: &[&'e Entry<'a>], varying: &[Facet]) -> Vec<Vec<&
         let first = slice[0];
         let order = |facet| fixed(facet).then(|| first.order(facet));
         let library = fixed(Facet::Library).then(|| first.text(Facet::Library) != OURS);
-        let setting =
-            [Facet::Workload, Facet::Threads, Facet::Library, Facet::Direction].map(order);
+        let setting = [Facet::Threads, Facet::Library].map(order);
         let ciphers = grouped_by(slice, &[Facet::Cipher]).len();
         let mode = fixed(Facet::Mode).then(|| kind_of_mode(first) != telling_mode);
         (
@@ -36,15 +35,29 @@ pub fn slices<'e, 'a>(entries: &[&'e Entry<'a>], varying: &[Facet]) -> Vec<Vec<&
             setting,
             mode,
             Reverse(ciphers),
+            order(Facet::Direction),
             Reverse(order(Facet::Size)),
         )
     });
     slices
 }
 
+/// The facets that tell apart the rows of a chart with a row for each cipher. Modes get charts of
+/// their own only where they would make one chart too long.
+pub fn cipher_rows(entries: &[&Entry<'_>]) -> Vec<Facet> {
+    const MOST_MIXED: usize = 12;
+    let with_modes = grouped_by(entries, &[Facet::Cipher, Facet::Mode]).len();
+    if with_modes <= MOST_MIXED.max(grouped_by(entries, &[Facet::Cipher]).len()) {
+        vec![Facet::Cipher, Facet::Mode]
+    } else {
+        vec![Facet::Cipher]
+    }
+}
+
 /// ChaCha20's modes are shown beside the block ciphers' modes that do the same job.
 fn kind_of_mode<'e>(entry: &'e Entry<'_>) -> &'e str {
     match entry.text(Facet::Mode) {
+        "stream" if entry.row.task.workload == Workload::KeySetup => "ecb",
         "stream" => "ctr",
         "poly1305" => "gcm",
         mode => mode,

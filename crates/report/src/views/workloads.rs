@@ -20,7 +20,8 @@ pub fn sections(entries: &[&Entry<'_>], measure: Measure) -> [Section; 6] {
 }
 
 fn key_setup(entries: &[&Entry<'_>]) -> Section {
-    let charts = Contrast::of("Key set-up", Facet::Library, Measure::Time).charts(entries);
+    let charts =
+        Contrast::of("Time to set up a key", Facet::Library, Measure::Time).charts(entries);
     Section::new("Key set-up").with(Figure::new("key-setup", charts)).introduced_by(
         "What a new key costs before its first byte. It matters when keys change often.",
     )
@@ -115,14 +116,16 @@ fn calls_per_core(entry: &Entry<'_>) -> Option<f64> {
 }
 
 fn together(entries: &[&Entry<'_>], measure: Measure) -> Section {
-    let charts = Contrast::of("Together against alone", Facet::Variant, measure).charts(entries);
+    let charts = Contrast::of("Together against alone", Facet::Variant, measure)
+        .between_rivals()
+        .charts(entries);
     Section::new("All at once")
         .with(Figure::new("together", charts))
         .introduced_by("Each cipher while all the others run, and by itself.")
 }
 
 fn public_key(entries: &[&Entry<'_>], measure: Measure) -> Section {
-    let charts = Contrast::of("Public-key operations", Facet::Library, measure).charts(entries);
+    let charts = Contrast::of("Speed by algorithm", Facet::Library, measure).charts(entries);
     Section::new("Public keys").with(Figure::new("public-key", charts)).introduced_by(
         "Other libraries' implementations, for scale. These algorithms differ in strength and \
          purpose, which speed says nothing about.",

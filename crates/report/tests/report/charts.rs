@@ -63,6 +63,18 @@ fn a_relative_scale_fills_every_row() {
 }
 
 #[test]
+fn an_interval_that_runs_off_the_scale_has_no_cap_there() {
+    let caps = |high| {
+        let group = Group::new("x").bar(Series::mode("ctr"), Value::new(10.0).between(8.0, high));
+        Chart::bars("Title", speed(), vec![group])
+            .inline_svg(&Style::default())
+            .matches("m0-3v6")
+            .count()
+    };
+    assert_eq!((caps(12.0), caps(1000.0)), (2, 1));
+}
+
+#[test]
 fn shared_ranks_are_marked_as_ties() {
     let group = |place| Group::new("x").rank(place).bar(Series::mode("ctr"), Value::new(0.5));
     let chart = Chart::bars("Title", speed(), [7, 7, 9].map(group).to_vec());
