@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use cipherlab_bench::client::{Failure, ProviderSpec, References, Worker};
+use cipherlab_bench::client::{Failure, Kind, ProviderSpec, References, Worker};
 use cipherlab_bench::data::Inputs;
 use cipherlab_bench::protocol::{Algorithm, Job, Operation, Sample, Scheme, Transfer};
 use cipherlab_ciphers::{Cipher, Direction, Mode, catalogue};
@@ -17,12 +17,18 @@ struct Bench {
     worker: Worker,
     references: References,
     inputs: Inputs,
+    has_files: bool,
 }
 
 impl Bench {
     fn start(spec: &ProviderSpec) -> Self {
         let worker = Worker::start(spec, &Silent).unwrap_or_else(|cause| panic!("{spec}: {cause}"));
-        Self { worker, references: References::default(), inputs: Inputs::new(1).unwrap() }
+        Self {
+            worker,
+            references: References::default(),
+            inputs: Inputs::new(1).unwrap(),
+            has_files: true,
+        }
     }
 
     /// A test is not the `cipherlab` binary, so it names the binary as it would any other worker.
@@ -55,7 +61,7 @@ impl Bench {
         if self.sample(&memory).is_none() {
             return false;
         }
-        assert!(self.sample(&file).is_some(), "{}", file.to_line());
+        assert_eq!(self.sample(&file).is_some(), self.has_files, "{}", file.to_line());
         // Stealing ciphertext from a single block is not defined everywhere.
         if !operation.mode.name().starts_with("cbc-cs") {
             assert!(self.sample(&Job::KeySetup { operation, generate: false }).is_some());
@@ -79,6 +85,25 @@ impl Bench {
                     "no {cipher} {mode}: {found:?}"
                 );
             }
+        }
+    }
+
+    /// Tries only `expected`, for the runtimes that warm up for every case.
+    fn assert_runs(&mut self, expected: &str) {
+        for (cipher, modes) in expected.lines().filter_map(|line| line.trim().split_once(' ')) {
+            for mode in modes.split(' ') {
+                let has =
+                    |&direction| self.has(operation(cipher, mode.parse().unwrap(), direction));
+                assert!(Direction::ALL.iter().all(has), "no {cipher} {mode}");
+            }
+        }
+    }
+
+    fn assert_runs_public_keys(&mut self, expected: &[&str]) {
+        for (name, step) in expected.iter().filter_map(|both| both.split_once(' ')) {
+            let algorithm: Algorithm = name.parse().unwrap();
+            let step = *algorithm.steps.iter().find(|known| known.name() == step).unwrap();
+            assert!(self.sample(&Job::PublicKey { algorithm, step }).is_some(), "no {name}");
         }
     }
 
@@ -251,5 +276,87 @@ fn botan() {
          twofish-192 xts gcm
          camellia-192 cbc gcm
          sm4 ctr",
+    );
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn java() {
+    let mut bench = Bench::start(&Kind::Java.into());
+    bench.assert_runs_threads_and_key_generation();
+    bench.assert_runs(
+        "aes-128 ecb cbc cbc-cs3 cfb cfb8 ofb ctr gcm
+         chacha20 stream poly1305
+         des cbc
+         3des-128 ecb
+         rc2-64 ecb cbc
+         blowfish-56 ecb",
+    );
+    bench.assert_runs_public_keys(&["rsa-2048 decrypt", "ecdsa-p256 verify", "x25519 derive"]);
+}
+
+#[test]
+#[ignore = "needs a JDK and Bouncy Castle"]
+fn bouncy_castle() {
+    let mut bench = Bench::start(&Kind::BouncyCastle.into());
+    bench.assert_runs_threads_and_key_generation();
+    bench.assert_runs(
+        "aes-128 cbc-cs3 cfb gcm
+         chacha20 stream poly1305
+         3des-128 ecb
+         rc2-64 ecb
+         rc6-128 ctr
+         cast-128 cbc
+         idea cbc
+         serpent-256 ecb
+         twofish-256 ecb",
+    );
+    bench.assert_runs_public_keys(&["rsa-2048 encrypt", "ed25519 sign", "ecdh-p256 derive"]);
+}
+
+#[test]
+#[ignore = "needs the .NET SDK"]
+fn dotnet() {
+    let mut bench = Bench::start(&Kind::Dotnet.into());
+    assert!(bench.worker.hello().note.as_ref().unwrap().starts_with("calls "));
+    bench.assert_runs_threads_and_key_generation();
+    bench.assert_transfers(None, Scheme::Study);
+    bench.assert_transfers(
+        Some(operation("3des-128", Mode::Cbc, Direction::Encrypt)),
+        Scheme::Study,
+    );
+    bench.assert_has(
+        "aes-128 ecb cbc cfb cfb8 gcm
+         chacha20 poly1305
+         des ecb cbc cfb8
+         3des-128 ecb cbc cfb cfb8
+         rc2-64 ecb cbc",
+    );
+}
+
+#[test]
+#[ignore = "needs a C++ compiler and Crypto++"]
+fn the_example_worker() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("cryptopp worker");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/bench/workers/cryptopp/worker.cpp");
+    let mut compiler = std::process::Command::new("c++");
+    assert!(
+        compiler
+            .args(["-std=c++17", source, "-lcryptopp", "-o"])
+            .arg(&program)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut bench = Bench::start(&format!("cryptopp={}", program.display()).parse().unwrap());
+    bench.has_files = false;
+    bench.assert_has(
+        "aes-128 ecb cbc cfb cfb8 ofb ctr xts gcm
+         chacha20 stream poly1305
+         3des-128 cbc
+         rc2-64 cbc
+         rc6-128 ecb cbc cfb cfb8 ofb ctr
+         mars-128 ecb cbc cfb cfb8 ofb ctr",
     );
 }

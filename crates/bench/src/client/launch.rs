@@ -7,7 +7,7 @@ use std::time::Duration;
 use cipherlab_common::{Progress, text};
 
 use super::process::{Process, displayable};
-use super::{Failure, Kind, ProviderSpec};
+use super::{Failure, Kind, ProviderSpec, runtimes};
 use crate::protocol::Hello;
 
 pub fn start(
@@ -15,7 +15,7 @@ pub fn start(
     timeout: Duration,
     progress: &dyn Progress,
 ) -> Result<(Process, Hello), Failure> {
-    let mut process = spawn(&mut command(spec)?)?;
+    let mut process = spawn(&mut command(spec, progress)?)?;
     let Hello { version, note, path } =
         Hello::from_line(&process.expect("hello", timeout, progress)?)?;
     let hello = Hello {
@@ -33,7 +33,7 @@ pub fn spawn(command: &mut Command) -> Result<Process, Failure> {
     })
 }
 
-fn command(spec: &ProviderSpec) -> Result<Command, Failure> {
+fn command(spec: &ProviderSpec, progress: &dyn Progress) -> Result<Command, Failure> {
     let (kind, path) = match spec {
         ProviderSpec::Known { kind, path } => (*kind, path.as_deref()),
         ProviderSpec::Custom { command: words, .. } => {
@@ -43,6 +43,9 @@ fn command(spec: &ProviderSpec) -> Result<Command, Failure> {
         }
     };
     let (program, library) = match (kind, path) {
+        (Kind::Java, _) => return runtimes::java(path, progress),
+        (Kind::BouncyCastle, _) => return runtimes::bouncy_castle(path, progress),
+        (Kind::Dotnet, _) => return runtimes::dotnet(path, progress),
         (Kind::Cipherlab, Some(other_build)) => (Ok(other_build.to_owned()), None),
         (_, library) => (env::current_exe(), library),
     };

@@ -6,6 +6,7 @@
 mod launch;
 mod process;
 mod reference;
+mod runtimes;
 mod spec;
 
 use std::time::Duration;
@@ -17,6 +18,7 @@ use process::Process;
 pub(crate) use process::isolate;
 use reference::Expected;
 pub use reference::References;
+pub use runtimes::locate;
 pub use spec::{Kind, ProviderSpec, SpecError};
 
 /// After this many crashes or hangs a provider is given up, so that it cannot stall a whole run.

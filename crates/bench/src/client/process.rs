@@ -101,6 +101,10 @@ impl Process {
         Err(Failure::Died(format!("the worker hung: no answer within {seconds:.1} s")))
     }
 
+    pub fn succeeded(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(Some(status)) if status.success())
+    }
+
     /// How the process ended and what it last said. Call it once its output has ended.
     pub fn epitaph(&mut self) -> String {
         let start = Instant::now();

@@ -98,7 +98,8 @@ fn algorithm(operation: &Operation) -> Option<c_int> {
         ("serpent", 128) => 304,
         ("serpent", 192) => 305,
         ("serpent", 256) => 306,
-        ("rc2", 40..) if effective_bits(operation) == bits => 308,
+        // With a key of 128 bytes it leaves out a step of the schedule.
+        ("rc2", 40..1024) if effective_bits(operation) == bits => 308,
         ("camellia", 128) => 310,
         ("camellia", 192) => 311,
         ("camellia", 256) => 312,

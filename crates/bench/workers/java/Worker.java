@@ -1,0 +1,101 @@
+package cipherlab;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.Provider;
+import java.security.Security;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+
+/** cipherlab's worker for the JDK's own ciphers and for Bouncy Castle, both through JCE. */
+public final class Worker {
+  private final Provider provider;
+  private final Map<String, Case> cases = new HashMap<>();
+  /** The cases that have been warmed up since the last new one changed the JIT's profile. */
+  private final Set<Case> warm = new HashSet<>();
+
+  private Worker(Provider provider) {
+    this.provider = provider;
+  }
+
+  /** Answers requests until they end. The argument is {@code java} or {@code bouncycastle}. */
+  public static void main(String[] args) throws IOException {
+    boolean isBouncyCastle = "bouncycastle".equals(args[0]);
+    Provider provider;
+    try {
+      provider = isBouncyCastle ? bouncyCastle() : Security.getProvider("SunJCE");
+    } catch (ReflectiveOperationException cause) {
+      System.out.println(new Line("unavailable").with("reason", "not a bcprov jar: " + cause));
+      return;
+    }
+    String runtime = System.getProperty("java.vm.name") + " " + Runtime.version();
+    System.out.println(
+        new Line("hello")
+            .with("protocol", 1)
+            .with(
+                "version",
+                isBouncyCastle ? provider.getVersionStr() : System.getProperty("java.version"))
+            .with("note", provider.getName() + " through JCE, on " + runtime));
+    Worker worker = new Worker(provider);
+    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String text = requests.readLine(); text != null; text = requests.readLine()) {
+      System.out.println(worker.answer(text));
+    }
+  }
+
+  /** By reflection, so that the worker compiles where the jar is not installed. */
+  private static Provider bouncyCastle() throws ReflectiveOperationException {
+    Class<?> type = Class.forName("org.bouncycastle.jce.provider.BouncyCastleProvider");
+    return (Provider) type.getConstructor().newInstance();
+  }
+
+  private Line answer(String text) {
+    try {
+      Line request = Line.parse(text);
+      return switch (request.verb()) {
+        case "prepare" -> prepare(request);
+        case "run" -> run(cases.get(request.text("id")), request.number("iterations"));
+        default -> throw new UnsupportedOperationException("unknown request " + request.verb());
+      };
+    } catch (UnsupportedOperationException | NoSuchAlgorithmException cause) {
+      return new Line("unsupported").with("reason", cause.getMessage());
+    } catch (GeneralSecurityException | IOException | RuntimeException | OutOfMemoryError cause) {
+      return new Line("error").with("reason", cause);
+    }
+  }
+
+  private Line prepare(Line request) throws GeneralSecurityException, IOException {
+    String workload = request.text("workload");
+    Case prepared =
+        switch (workload) {
+          case "memory" -> new Memory(provider, request);
+          case "key-setup" -> new KeySetup(provider, request);
+          case "file" -> new FileToFile(provider, request);
+          case "public-key" -> new PublicKeyCase(provider, request);
+          default -> throw new UnsupportedOperationException("has no " + workload + " workload");
+        };
+    MessageDigest output = MessageDigest.getInstance("SHA-256");
+    prepared.check(output);
+    prepared.warmUp();
+    warm.clear();
+    cases.put(request.text("id"), prepared);
+    return new Line("ready")
+        .with("kernel", prepared.kernel())
+        .with("sha256", HexFormat.of().formatHex(output.digest()));
+  }
+
+  private Line run(Case prepared, long iterations) throws GeneralSecurityException, IOException {
+    if (warm.add(prepared)) {
+      prepared.warmUp();
+    }
+    return prepared.run(iterations).toLine();
+  }
+}
