@@ -29,6 +29,8 @@ mod ciphers;
 
 // Child processes
 mod providers;
+#[cfg(unix)]
+mod unruly_workers;
 
 // Help and shell integration
 mod shell;

@@ -197,7 +197,9 @@ fn our_worker_runs_the_whole_catalogue() {
 
 #[test]
 fn our_worker_runs_every_workload() {
-    Bench::native("cipherlab").assert_runs_every_native_workload();
+    let mut bench = Bench::native("cipherlab");
+    bench.assert_runs_every_native_workload();
+    bench.assert_transfers(Some(operation("des", Mode::Ctr, Direction::Encrypt)), Scheme::Send);
 }
 
 #[test]

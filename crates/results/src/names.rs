@@ -128,11 +128,13 @@ vocabulary! {
     /// How the transfer workload protects its files.
     #[derive(Default)]
     Scheme, "scheme" {
-        /// As `cipherlab send` does.
+        /// Authenticated chunks, with any library's cipher and a connection for each file.
         #[default]
         Sealed = "sealed",
         /// PBKDF2-SHA1 and bare CBC, with a connection for each file. Nothing detects tampering.
         Study = "study",
+        /// The whole protocol of `cipherlab send`, which runs only our ciphers.
+        Send = "send",
     }
 }
 

@@ -121,7 +121,8 @@ struct WorkloadArgs {
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     interval: Option<Duration>,
 
-    /// transfer: sealed, as `cipherlab send` does, or study, which is bare CBC [default: sealed]
+    /// transfer: sealed (authenticated chunks), study (bare CBC), or send (all of `cipherlab send`)
+    /// [default: sealed]
     #[arg(long)]
     scheme: Option<Scheme>,
 

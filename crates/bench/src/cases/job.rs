@@ -9,7 +9,7 @@ use cipherlab_results::{self as results, Sample, Workload};
 use super::{Case, Data, Subject};
 use crate::Error;
 use crate::data::Inputs;
-use crate::protocol::{self, Input, Job, Operation, Scheme, Transfer};
+use crate::protocol::{self, Input, Job, Operation, Transfer};
 
 impl Case {
     /// Generates the case's data if no earlier case has.
@@ -69,10 +69,7 @@ impl Case {
     }
 
     fn transfer(&self, operation: Option<Operation>, inputs: &mut Inputs) -> Result<Job, Error> {
-        let scheme = match self.settings.scheme {
-            results::Scheme::Sealed => Scheme::Sealed,
-            results::Scheme::Study => Scheme::Study,
-        };
+        let scheme = self.settings.scheme;
         let (input, files) = (self.input(inputs)?, self.settings.files as usize);
         Ok(Job::Transfer(Transfer { operation, scheme, input, files, folder: inputs.folder() }))
     }
@@ -99,6 +96,11 @@ impl Case {
     /// The seconds that an iteration takes however fast the cipher is.
     pub fn pace(&self) -> f64 {
         if self.task.workload == Workload::Packets { self.settings.interval_seconds } else { 0.0 }
+    }
+
+    /// Threads that outnumber the cores take turns of milliseconds, and a sample must span many.
+    pub fn shortest_sample(&self) -> f64 {
+        if self.rivals.is_empty() { 0.0 } else { 0.03 }
     }
 
     pub fn sample(&self, round: u32, iterations: u64, reply: &protocol::Sample) -> Sample {

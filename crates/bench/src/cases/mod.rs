@@ -192,6 +192,7 @@ fn variants(selection: &Selection, direction: Operation) -> Vec<String> {
         }
         Workload::Together => return vec!["alone".into(), TOGETHER.into()],
         Workload::Transfer if scheme == Scheme::Study => format!("study's scheme, {files} at once"),
+        Workload::Transfer if scheme == Scheme::Send => format!("cipherlab send, {files} at once"),
         Workload::Transfer => format!("sealed, {files} at once"),
     };
     vec![variant]
@@ -216,6 +217,9 @@ fn providers(selection: &Selection, setup: &Setup) -> Result<Vec<ProviderSpec>, 
     if selection.providers.is_empty() {
         let mut providers = match selection.workload {
             Workload::PublicKey => vec![Kind::Openssl.into()],
+            Workload::Transfer if selection.settings.scheme == Scheme::Send => {
+                vec![Kind::Cipherlab.into()]
+            }
             _ => ProviderSpec::defaults(),
         };
         providers.extend(setup.providers.iter().cloned());

@@ -18,7 +18,6 @@ use process::Process;
 pub(crate) use process::isolate;
 use reference::Expected;
 pub use reference::References;
-pub use runtimes::locate;
 pub use spec::{Kind, ProviderSpec, SpecError};
 
 /// After this many crashes or hangs a provider is given up, so that it cannot stall a whole run.

@@ -11,7 +11,7 @@ use cipherlab_common::{Progress, text};
 use sha2::{Digest, Sha256};
 
 use super::process::displayable;
-use super::{Failure, Kind, launch};
+use super::{Failure, launch};
 
 const BUILD_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -27,24 +27,6 @@ const JAVA: Sources = sources!("java": "Worker.java", "Line.java", "Meter.java",
     "Case.java", "Memory.java", "KeySetup.java", "FileToFile.java", "PublicKeyCase.java");
 const DOTNET: Sources = sources!("dotnet": "Worker.csproj", "nuget.config", "Worker.cs", "Line.cs",
     "Meter.cs", "Engine.cs", "Workloads.cs", "Transfer.cs");
-
-/// Where a managed provider's runtime or jar is installed. Nothing is built or run to find out.
-pub fn locate(kind: Kind) -> Result<PathBuf, Failure> {
-    match kind {
-        Kind::Dotnet => find_dotnet(None),
-        Kind::BouncyCastle => find_java(None).and(find_jar(None)),
-        Kind::Java => find_java(None),
-        _ => Err(Failure::Unsupported(format!("{} needs no runtime", kind.name()))),
-    }
-}
-
-fn find_java(path: Option<&Path>) -> Result<PathBuf, Failure> {
-    program("java", "JAVA_HOME", path, "a JDK, version 17 or later")
-}
-
-fn find_dotnet(path: Option<&Path>) -> Result<PathBuf, Failure> {
-    program("dotnet", "DOTNET_ROOT", path, "the .NET SDK, version 8 or later")
-}
 
 /// `path` is a JDK's folder or its `java`.
 pub fn java(path: Option<&Path>, progress: &dyn Progress) -> Result<Command, Failure> {
@@ -81,7 +63,7 @@ fn jvm(
     jar: Option<PathBuf>,
     progress: &dyn Progress,
 ) -> Result<Command, Failure> {
-    let java = find_java(path)?;
+    let java = program("java", "JAVA_HOME", path, "a JDK, version 17 or later")?;
     let classes = built("java", &java, JAVA, progress, |folder| {
         // The compiler through the launcher, so that both are of one JDK.
         let mut javac = Command::new(&java);
@@ -109,7 +91,7 @@ fn jvm(
 
 /// `path` is an SDK's folder or its `dotnet`.
 pub fn dotnet(path: Option<&Path>, progress: &dyn Progress) -> Result<Command, Failure> {
-    let dotnet = find_dotnet(path)?;
+    let dotnet = program("dotnet", "DOTNET_ROOT", path, "the .NET SDK, version 8 or later")?;
     let output = built("dotnet", &dotnet, DOTNET, progress, |folder| {
         let mut build = Command::new(&dotnet);
         build.args(["build", "--configuration", "Release", "--output", "out"]);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cipherlab_ciphers::{Backend, Cipher, Direction, Mode};
 
-use super::{Algorithm, Step};
+use super::{Algorithm, Scheme, Step};
 
 /// One case for one provider. Each variant says what a single iteration is.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -177,13 +177,4 @@ pub struct Transfer {
     pub files: usize,
     /// Where the receiver stores them.
     pub folder: PathBuf,
-}
-
-/// How a transfer protects its files.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scheme {
-    /// The authenticated chunks of `cipherlab send`.
-    Sealed,
-    /// Karova and others' scheme: PBKDF2-SHA1, CBC and 256 random bytes. It detects no tampering.
-    Study,
 }

@@ -9,7 +9,8 @@ mod public_key;
 mod reply;
 mod wire;
 
-pub use job::{Input, Job, Operation, Scheme, Tags, Transfer};
+pub use cipherlab_results::Scheme;
+pub use job::{Input, Job, Operation, Tags, Transfer};
 pub use line::{Line, Malformed};
 pub use public_key::{Algorithm, Step};
 pub use reply::{Hello, Sample, Usage};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use cipherlab_ciphers::{Cipher, Mode, Spec};
 
-use super::{Algorithm, Input, Job, Line, Malformed, Operation, Scheme, Transfer};
+use super::{Algorithm, Input, Job, Line, Malformed, Operation, Transfer};
 
 impl Job {
     pub fn to_line(&self) -> Line {
@@ -29,10 +29,9 @@ impl Job {
             Self::Together { rivals, .. } => {
                 line.with_list("rivals", rivals.iter().map(rival_name))
             }
-            Self::Transfer(Transfer { scheme, files, folder, .. }) => line
-                .with("scheme", if *scheme == Scheme::Study { "study" } else { "sealed" })
-                .with("files", files)
-                .with("folder", folder.display()),
+            Self::Transfer(Transfer { scheme, files, folder, .. }) => {
+                line.with("scheme", scheme).with("files", files).with("folder", folder.display())
+            }
             Self::PublicKey { algorithm, step } => {
                 line.with("algorithm", algorithm.name).with("step", step.name())
             }
@@ -75,11 +74,7 @@ impl Job {
             }
             "transfer" => Self::Transfer(Transfer {
                 operation: line.text("cipher").map(|_| operation()).transpose()?,
-                scheme: match line.text("scheme") {
-                    Some("study") => Scheme::Study,
-                    Some("sealed") => Scheme::Sealed,
-                    _ => return Err(line.invalid("scheme")),
-                },
+                scheme: line.required("scheme")?,
                 input: input()?,
                 files: count("files")?,
                 folder: line.required("folder")?,
@@ -153,7 +148,7 @@ mod tests {
     use cipherlab_ciphers::{Backend, Direction, catalogue};
 
     use super::*;
-    use crate::protocol::Step;
+    use crate::protocol::{Scheme, Step};
 
     fn assert_round_trip(job: Job) {
         let line = job.to_line().to_string().parse().unwrap();

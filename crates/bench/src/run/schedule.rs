@@ -178,6 +178,7 @@ impl<'a> Schedule<'a> {
 
     fn time_case(&mut self, index: usize, round: u32, sample_seconds: f64) {
         let Some(cost) = self.costs[index] else { return };
+        let sample_seconds = sample_seconds.max(self.cases[index].shortest_sample());
         let iterations = ((sample_seconds / cost).round() as u64).clamp(1, MOST_ITERATIONS);
         let timeout = Duration::from_secs_f64(20.0 + 20.0 * cost * iterations as f64);
         match self.executor.time(index, iterations, timeout) {

@@ -26,6 +26,8 @@ enum Error {
     #[error(transparent)]
     Malformed(#[from] Malformed),
     #[error(transparent)]
+    Transfer(#[from] cipherlab_transfer::Error),
+    #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
     Cipher(#[from] cipherlab_ciphers::Error),

@@ -232,7 +232,11 @@ class Case {
     const int iv_length = static_cast<int>(iv_.size());
     if (restarts_) {
       keyable_->Resynchronize(iv_.data(), iv_length);
-      stream_->ProcessLastBlock(output.data(), length, input.data(), length);
+      // Ciphertext stealing takes the last whole block and what follows it, and no more.
+      const size_t tail = length % 16 == 0 ? 0 : 16 + length % 16;
+      const size_t head = length - tail;
+      stream_->ProcessData(output.data(), input.data(), head);
+      if (tail > 0) stream_->ProcessLastBlock(&output[head], tail, &input[head], tail);
     } else if (aead_ == nullptr) {
       stream_->ProcessData(output.data(), input.data(), length);
     } else if (tag_.empty()) {

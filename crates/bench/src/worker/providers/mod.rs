@@ -23,6 +23,10 @@ pub type Repeatable = Box<dyn FnMut() -> Result<()>>;
 pub trait Provider: Sync {
     fn hello(&self) -> Hello;
 
+    fn is_ours(&self) -> bool {
+        false
+    }
+
     /// An engine with no key yet.
     fn unkeyed(&'static self, operation: &Operation) -> Result<Box<dyn Engine>>;
 

@@ -16,6 +16,10 @@ impl Provider for Cipherlab {
         Hello { version: env!("CARGO_PKG_VERSION").into(), note, path: None }
     }
 
+    fn is_ours(&self) -> bool {
+        true
+    }
+
     fn unkeyed(&'static self, operation: &Operation) -> Result<Box<dyn Engine>> {
         let Operation { cipher, mode, direction, backend, key, .. } = operation;
         let key = Key::with_backend(*cipher, *mode, key, backend.unwrap_or_else(Backend::best))

@@ -2,8 +2,9 @@
 //!
 //! The sender opens with the file's number, as four big-endian bytes. The receiver answers with one
 //! byte once the file is written. Both ends know the size and the key from their `prepare` line, so
-//! nothing here is fit to protect real data; `cipherlab send` is.
+//! nothing here is fit to protect real data; `cipherlab send` is, and the `send` scheme runs it.
 
+mod real;
 mod schemes;
 
 use std::fs::{self, File};
@@ -19,21 +20,35 @@ use sha2::Sha256;
 use super::key_setup::KeySetup;
 use super::memory::join_all;
 use super::{Case, Subject};
-use crate::protocol::{Sample, Transfer};
+use crate::protocol::{Sample, Scheme, Transfer};
 use crate::worker::meter::Meter;
 use crate::worker::providers::Provider;
 use crate::worker::{Error, Result};
+use real::Agreement;
 use schemes::Protection;
 
 /// The study's server closes a connection that is idle for this long.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(15);
 
+fn file_name(index: usize) -> String {
+    format!("received-{index}")
+}
+
+/// The real protocol, if the transfer asks for it. Its baseline is the same as the others'.
+fn agreement(provider: &dyn Provider, transfer: &Transfer) -> Result<Option<Agreement>> {
+    let operation = transfer.operation.as_ref().filter(|_| transfer.scheme == Scheme::Send);
+    operation.map(|operation| Agreement::new(provider, operation)).transpose()
+}
+
 fn received_path(transfer: &Transfer, index: usize) -> PathBuf {
-    transfer.folder.join(format!("received-{index}"))
+    transfer.folder.join(file_name(index))
 }
 
 /// Serves `transfer` until the process ends, and returns the port.
 pub fn listen(provider: &'static dyn Provider, transfer: Transfer) -> Result<u16> {
+    if let Some(agreement) = agreement(provider, &transfer)? {
+        return agreement.listen(&transfer.folder);
+    }
     let shared = Arc::new((Protection::new(provider, &transfer)?, transfer));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let port = listener.local_addr()?.port();
@@ -66,32 +81,46 @@ fn receive(connection: &mut TcpStream, protection: &Protection, transfer: &Trans
 
 pub struct Sender {
     provider: &'static dyn Provider,
-    protection: Protection,
+    route: Route,
     transfer: Transfer,
     port: u16,
 }
 
+enum Route {
+    ConnectionPerFile(Protection),
+    Real(Agreement, Vec<PathBuf>),
+}
+
 impl Sender {
     pub fn new(provider: &'static dyn Provider, transfer: Transfer, port: u16) -> Result<Self> {
-        Ok(Self { provider, protection: Protection::new(provider, &transfer)?, transfer, port })
+        let route = match agreement(provider, &transfer)? {
+            Some(agreement) => Route::Real(agreement, real::stage(&transfer)?),
+            None => Route::ConnectionPerFile(Protection::new(provider, &transfer)?),
+        };
+        Ok(Self { provider, route, transfer, port })
     }
 
     /// Sends all the files at once, and returns how long each took to encrypt into its socket.
     fn send_all(&self) -> Result<Vec<Duration>> {
+        let protection = match &self.route {
+            Route::Real(agreement, files) => return agreement.send(self.port, files),
+            Route::ConnectionPerFile(protection) => protection,
+        };
         thread::scope(|scope| {
             let indices = 0..self.transfer.files as u32;
-            join_all(indices.map(|index| scope.spawn(move || self.send(index))).collect())
+            join_all(
+                indices.map(|index| scope.spawn(move || self.send(protection, index))).collect(),
+            )
         })
     }
 
-    fn send(&self, index: u32) -> Result<Duration> {
+    fn send(&self, protection: &Protection, index: u32) -> Result<Duration> {
         let start = Instant::now();
         let mut connection = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port))?;
         connection.set_nodelay(true)?;
         connection.write_all(&index.to_be_bytes())?;
         let input = &self.transfer.input;
-        let sent =
-            self.protection.send(&mut File::open(&input.path)?, &mut connection, input.bytes);
+        let sent = protection.send(&mut File::open(&input.path)?, &mut connection, input.bytes);
         let encryption_time = start.elapsed();
         if sent.is_err() {
             connection.shutdown(std::net::Shutdown::Write).ok();

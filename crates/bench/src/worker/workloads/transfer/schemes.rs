@@ -38,7 +38,7 @@ impl Protection {
         let operation = Operation { direction: Direction::Encrypt, ..operation };
         provider.engine(&operation)?;
         match (transfer.scheme, operation.mode) {
-            (Scheme::Sealed, _) => Ok(Self::Sealed(Keyed { provider, operation })),
+            (Scheme::Sealed | Scheme::Send, _) => Ok(Self::Sealed(Keyed { provider, operation })),
             (Scheme::Study, Mode::Cbc) => {
                 Ok(Self::Study(Keyed { provider, operation: derive(operation) }))
             }
