@@ -10,6 +10,7 @@ import struct
 import sys
 import unicodedata
 from collections.abc import Iterator
+from typing import Any
 
 from argon2.low_level import Type, hash_secret_raw
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
@@ -22,8 +23,12 @@ except ImportError:  # Before version 43 the old ciphers lived with the others.
     legacy = algorithms  # type: ignore[misc]
 
 HEADER = struct.Struct(">8sBB16s12sHHIIII16s32s")
-BLOCK_CIPHERS = {"aes": algorithms.AES, "3des": legacy.TripleDES, "blowfish": legacy.Blowfish}
-AEADS = {"gcm": aead.AESGCM, "poly1305": aead.ChaCha20Poly1305}
+BLOCK_CIPHERS: dict[str, Any] = {
+    "aes": algorithms.AES,
+    "3des": legacy.TripleDES,
+    "blowfish": legacy.Blowfish,
+}
+AEADS: dict[str, Any] = {"gcm": aead.AESGCM, "poly1305": aead.ChaCha20Poly1305}
 
 
 def require(condition: bool, problem: str) -> None:
