@@ -4,6 +4,7 @@ mod batch;
 mod commands;
 mod exit;
 mod filter_args;
+mod recipe;
 mod results_folder;
 mod secret;
 mod summary;

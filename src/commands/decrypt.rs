@@ -1,42 +1,91 @@
-//! `cipherlab decrypt`: opens sealed files.
+//! `cipherlab decrypt`: opens sealed files and other programs' files.
 
+use std::path::PathBuf;
+
+use anyhow::bail;
+use cipherlab_common::text::printable_path;
 use cipherlab_common::units::parse_size;
-use cipherlab_files::Decryptor;
 use cipherlab_files::batch::Naming;
+use cipherlab_files::recipe::{Opened, Settings};
 use cipherlab_files::sealed::DEFAULT_ARGON2_LIMIT;
+use cipherlab_files::{Decryptor, Secret};
 
 use crate::batch::{self, BatchArgs, explain};
+use crate::recipe::RecipeArgs;
 use crate::secret::{Purpose, SecretArgs};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
   cipherlab decrypt photo.jpg.clab               Writes photo.jpg
   cipherlab decrypt backup/photos --out-dir .    Writes photos/...
-  cipherlab decrypt --key-file key.hex < project.tar.clab | tar x";
+  cipherlab decrypt --key-file key.hex < project.tar.clab | tar x
+  cipherlab decrypt backup.enc                   Finds the recipe of another program's file
+  cipherlab decrypt backup.enc --recipe openssl-md5 --cipher des3";
 
-/// Decrypt files, folders or a pipe
+/// Decrypt files, folders or a pipe, whether sealed or from OpenSSL, Java, .NET and others
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     batch: BatchArgs,
 
+    /// Save the recipe that opened the last input to this new file, for --recipe
+    #[arg(long, value_name = "FILE.toml")]
+    save_recipe: Option<PathBuf>,
+
+    #[command(flatten)]
+    opening: OpeningArgs,
+}
+
+/// What it takes to open a file.
+#[derive(clap::Args)]
+pub(super) struct OpeningArgs {
     /// Let a sealed file demand this much memory for its password, for up to 4 passes, or less
     /// memory for more passes [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     argon2_limit: Option<u64>,
 
     #[command(flatten)]
-    secret: SecretArgs,
+    pub secret: SecretArgs,
+
+    #[command(flatten)]
+    pub recipe: RecipeArgs,
+}
+
+impl OpeningArgs {
+    pub fn decryptor(&self, settings: &Settings, secret: &Secret) -> anyhow::Result<Decryptor> {
+        Decryptor::new(settings, secret, self.argon2_limit.unwrap_or(DEFAULT_ARGON2_LIMIT))
+            .map_err(explain)
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let plan = args.batch.plan(Naming::Decrypted, &args.secret)?;
+    let settings = args.opening.recipe.settings()?;
+    if let Some(path) = args.save_recipe.as_deref().filter(|path| path.exists()) {
+        bail!("{} already exists; give --save-recipe another name", printable_path(path));
+    }
+    let plan = args.batch.plan(Naming::Decrypted, &args.opening.secret)?;
     if !plan.has_work() {
         return batch::run_without_work(plan, "Decrypted");
     }
-    let secret = args.secret.read(Purpose::Decrypt)?;
-    let limit = args.argon2_limit.unwrap_or(DEFAULT_ARGON2_LIMIT);
-    let mut decryptor = Decryptor::new(&secret, limit).map_err(explain)?;
-    batch::run(plan, "Decrypted", |source, sink| decryptor.decrypt(source, sink))
+    let mut decryptor =
+        args.opening.decryptor(&settings, &args.opening.secret.read(Purpose::Decrypt)?)?;
+    let mut last = None;
+    let outcome = batch::run(plan, "Decrypted", |source, sink| {
+        let opened = decryptor.decrypt(source, sink)?;
+        let remarks = remarks(&opened);
+        last = opened.or(last.take());
+        Ok(remarks)
+    });
+    match (args.save_recipe, last) {
+        (Some(path), Some(opened)) => opened.recipe.save(&path)?,
+        (Some(_), None) => terminal::warn("no recipe opened any input, so none was saved"),
+        (None, _) => {}
+    }
+    outcome
+}
+
+pub(super) fn remarks(opened: &Option<Opened>) -> Vec<String> {
+    opened.iter().flat_map(Opened::remarks).collect()
 }

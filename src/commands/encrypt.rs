@@ -1,15 +1,15 @@
-//! `cipherlab encrypt`: files, folders or a pipe into the sealed format.
+//! `cipherlab encrypt`: files, folders or a pipe into the sealed format, or by a recipe.
 
 use std::io::{self, IsTerminal};
 
-use cipherlab_ciphers::{Mode, Spec};
 use cipherlab_common::units::parse_size;
 use cipherlab_files::Encryptor;
 use cipherlab_files::batch::Naming;
-use cipherlab_files::sealed::{Argon2Cost, Choice, Tuning};
+use cipherlab_files::sealed::{Argon2Cost, Tuning};
 
 use crate::batch::{self, BatchArgs, explain};
 use crate::exit::wrong_call;
+use crate::recipe::RecipeArgs;
 use crate::secret::{Purpose, SecretArgs};
 use crate::terminal;
 
@@ -18,7 +18,10 @@ Examples:
   cipherlab encrypt photo.jpg                    Writes photo.jpg.clab
   cipherlab encrypt photos/ --out-dir backup     Writes backup/photos/...
   tar c project | cipherlab encrypt --key-file key.hex > project.tar.clab
-  cipherlab encrypt notes.txt --cipher twofish-256 --mode cbc";
+  cipherlab encrypt notes.txt --cipher twofish-256 --mode cbc
+  cipherlab encrypt notes.txt --recipe openssl-pbkdf2 --armor base64
+
+The sealed format's default is aes-256 in gcm, or chacha20 in poly1305 without AES hardware.";
 
 /// Encrypt files, folders or a pipe with a password or a key
 #[derive(clap::Args)]
@@ -27,23 +30,14 @@ pub struct Args {
     #[command(flatten)]
     batch: BatchArgs,
 
-    /// The cipher [default: aes-256, or chacha20 without AES hardware]
-    #[arg(long)]
-    cipher: Option<Spec>,
-
-    /// The mode
-    #[arg(long)]
-    mode: Option<Mode>,
-
-    /// The key size, for a cipher whose name gives none
-    #[arg(long, value_name = "BITS")]
-    key_bits: Option<usize>,
-
     #[command(flatten)]
     secret: SecretArgs,
 
     #[command(flatten)]
     tuning: TuningArgs,
+
+    #[command(flatten)]
+    recipe: RecipeArgs,
 }
 
 #[derive(clap::Args)]
@@ -82,11 +76,12 @@ impl TuningArgs {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let choice = Choice { spec: args.cipher, mode: args.mode, key_bits: args.key_bits };
+    let settings = args.recipe.settings()?;
     let tuning = args.tuning.tuning();
-    Encryptor::check(choice, tuning).map_err(explain)?;
-    let plan = args.batch.plan(Naming::Sealed, &args.secret)?;
-    if plan.writes_standard_output() && io::stdout().is_terminal() {
+    Encryptor::check(&settings, tuning).map_err(explain)?;
+    let naming = if settings.recipe.is_some() { Naming::Recipe } else { Naming::Sealed };
+    let plan = args.batch.plan(naming, &args.secret)?;
+    if plan.writes_standard_output() && io::stdout().is_terminal() && !settings.is_armored() {
         return Err(wrong_call(
             "the output is not text; name a file to encrypt, or an output with -o",
         ));
@@ -95,7 +90,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return batch::run_without_work(plan, "Encrypted");
     }
     let secret = args.secret.read(Purpose::Encrypt)?;
-    let encryptor = Encryptor::new(choice, tuning, &secret).map_err(explain)?;
+    let encryptor =
+        Encryptor::new(&settings, tuning, &secret, plan.input_count() > 1).map_err(explain)?;
     encryptor.warnings().into_iter().for_each(terminal::warn);
     batch::run(plan, "Encrypted", |source, sink| {
         encryptor.encrypt(source, sink).map(|()| Vec::new())

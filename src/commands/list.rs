@@ -4,6 +4,7 @@ use anyhow::ensure;
 use cipherlab_bench::survey::{self, ProviderEntry};
 use cipherlab_ciphers::Backend;
 use cipherlab_common::Progress;
+use cipherlab_files::recipe::{self, Named};
 use cipherlab_verify::listing::{self, BackendEntry, CipherEntry};
 use serde::Serialize;
 
@@ -45,6 +46,8 @@ enum Topic {
     Providers,
     /// The instruction sets that our kernels can use
     Backends,
+    /// Other programs' formats that encrypt, decrypt and migrate know by name
+    Recipes,
 }
 
 /// Parses a `--backend` that this processor can run.
@@ -65,6 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }),
         Topic::Providers => show(args.format, &providers()?, print_providers),
         Topic::Backends => show(args.format, &listing::backends(), print_backends),
+        Topic::Recipes => show(args.format, recipe::named(), print_recipes),
     }
 }
 
@@ -160,6 +164,16 @@ fn print_backends(backends: &[BackendEntry]) -> anyhow::Result<()> {
     for backend in backends {
         let here = if backend.default { "yes, the default" } else { yes_or_no(backend.available) };
         rows.add_row([backend.name, here, backend.description].map(table::text));
+    }
+    table::print(rows)
+}
+
+fn print_recipes(recipes: &[Named]) -> anyhow::Result<()> {
+    let mut rows = table::new(["Recipe", "What writes it", "Fields"]);
+    for Named { name, description, settings } in recipes {
+        let fields: Vec<_> =
+            settings.fields().iter().map(|(field, value)| format!("{field} {value}")).collect();
+        rows.add_row([name, description, &fields.join(", ")].map(table::text));
     }
     table::print(rows)
 }

@@ -15,6 +15,8 @@ mod decrypt;
 mod encrypt;
 
 // Other programs' files
+mod inspect;
+mod migrate;
 
 // Transfer
 mod receive;
@@ -69,6 +71,8 @@ commands! {
     Decrypt => decrypt,
 
     // Other programs' files
+    Migrate => migrate,
+    Inspect => inspect,
 
     // Transfer
     Receive => receive,

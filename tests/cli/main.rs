@@ -18,6 +18,7 @@ mod study;
 mod sealed;
 
 // Other programs' files
+mod recipes;
 
 // Transfer
 mod transfer;

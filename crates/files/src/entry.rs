@@ -1,49 +1,89 @@
 //! The one way in for encrypting and for decrypting, which every front end shares.
 
 use crate::error::{Error, Result};
+use crate::recipe::{self, Opened, Settings};
 use crate::sealed::{self, Choice, Header, Opener, Sealer, Suite, Tuning};
 use crate::secret::Secret;
 use crate::stream::{Sink, Source};
 
-/// Encrypts any number of inputs with one secret.
-pub struct Encryptor(Sealer);
+/// Encrypts any number of inputs with one secret: sealed, unless the settings have a recipe.
+pub enum Encryptor {
+    Sealed(Sealer),
+    Recipe(recipe::Encryptor),
+}
 
 impl Encryptor {
     /// Finds the mistakes that show without the secret, so that they can come before its prompt.
-    pub fn check(choice: Choice, tuning: Tuning) -> Result<()> {
-        Suite::choose(choice).and(tuning.check())
+    pub fn check(settings: &Settings, tuning: Tuning) -> Result<()> {
+        let mistake = match (&settings.recipe, settings.recipe_only_field()) {
+            (None, None) => return Suite::choose(choice(settings)).and(tuning.check()),
+            (Some(_), _) if tuning == Tuning::default() => return Ok(()),
+            (Some(_), _) => "a recipe has no chunks and no Argon2id; leave those flags out".into(),
+            (None, Some(field)) => format!(
+                "--{field} belongs to a recipe; add --recipe (raw, say), or leave it out to write the sealed format"
+            ),
+        };
+        Err(Error::WrongCall(mistake))
     }
 
-    pub fn new(choice: Choice, tuning: Tuning, secret: &Secret) -> Result<Self> {
-        Sealer::with_tuning(secret, Suite::choose(choice.for_secret(secret)?)?, tuning).map(Self)
+    pub fn new(
+        settings: &Settings,
+        tuning: Tuning,
+        secret: &Secret,
+        several_inputs: bool,
+    ) -> Result<Self> {
+        Self::check(settings, tuning)?;
+        if settings.recipe.is_some() {
+            return recipe::Encryptor::new(settings, secret, several_inputs).map(Self::Recipe);
+        }
+        let suite = Suite::choose(choice(settings).for_secret(secret)?)?;
+        Sealer::with_tuning(secret, suite, tuning).map(Self::Sealed)
     }
 
     /// What the user should hear once, whatever the inputs.
     pub fn warnings(&self) -> Vec<String> {
-        self.0.warnings()
+        match self {
+            Self::Sealed(sealer) => sealer.warnings(),
+            Self::Recipe(encryptor) => encryptor.warnings(),
+        }
     }
 
     pub fn encrypt(&self, source: &mut Source, sink: &mut Sink) -> Result<()> {
-        self.0.seal(source, sink)
+        match self {
+            Self::Sealed(sealer) => sealer.seal(source, sink),
+            Self::Recipe(encryptor) => encryptor.encrypt(source, sink),
+        }
     }
 }
 
-/// Decrypts any number of inputs with one secret.
+fn choice(settings: &Settings) -> Choice {
+    Choice { spec: settings.cipher, mode: settings.mode, key_bits: settings.key_bits }
+}
+
+/// Decrypts any number of inputs with one secret, whether they are sealed or another program's.
 pub struct Decryptor {
     opener: Opener,
+    recipes: recipe::Decryptor,
+    has_recipe: bool,
 }
 
 impl Decryptor {
-    /// For `argon2_limit`, see [`sealed::DEFAULT_ARGON2_LIMIT`].
-    pub fn new(secret: &Secret, argon2_limit: u64) -> Result<Self> {
-        Ok(Self { opener: Opener::new(secret, argon2_limit) })
+    /// The `settings` concern only inputs that are not sealed. For `argon2_limit`, see
+    /// [`sealed::DEFAULT_ARGON2_LIMIT`].
+    pub fn new(settings: &Settings, secret: &Secret, argon2_limit: u64) -> Result<Self> {
+        Ok(Self {
+            opener: Opener::new(secret, argon2_limit),
+            recipes: recipe::Decryptor::new(settings, secret)?,
+            has_recipe: settings.recipe.is_some() || settings.recipe_only_field().is_some(),
+        })
     }
 
-    /// Returns remarks for the user about this input.
-    pub fn decrypt(&mut self, source: &mut Source, sink: &mut Sink) -> Result<Vec<String>> {
-        if !sealed::is_nearly_sealed(source.peek(Header::LEN)?) {
-            return Err(Error::BadHeader("its signature is wrong"));
+    /// Returns what there is to say about an input that was not sealed.
+    pub fn decrypt(&mut self, source: &mut Source, sink: &mut Sink) -> Result<Option<Opened>> {
+        let head = source.peek(Header::LEN)?;
+        if sealed::is_sealed(head) || (sealed::is_nearly_sealed(head) && !self.has_recipe) {
+            return self.opener.open(source, sink).map(|_| None);
         }
-        self.opener.open(source, sink).map(|_| Vec::new())
+        self.recipes.decrypt(source, sink).map(Some)
     }
 }

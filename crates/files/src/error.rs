@@ -80,6 +80,9 @@ pub enum Error {
 
     #[error(transparent)]
     Cipher(#[from] cipherlab_ciphers::Error),
+
+    #[error(transparent)]
+    Recipe(#[from] crate::recipe::Error),
 }
 
 impl Error {

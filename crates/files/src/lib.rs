@@ -10,13 +10,18 @@ pub mod batch;
 mod entry;
 mod error;
 mod identity;
+mod inspect;
+mod migrate;
 mod output;
+pub mod recipe;
 pub mod sealed;
 mod secret;
 mod stream;
 
 pub use entry::{Decryptor, Encryptor};
 pub use error::{Error, Result};
+pub use inspect::Inspection;
+pub use migrate::Migrator;
 pub use output::{PendingFile, remove_unfinished};
 pub use secret::{KeyFormat, Password, RawKey, Secret};
 pub use stream::{Sink, Source};

@@ -202,6 +202,8 @@ impl<'a> Sink<'a> {
     fn explain(&self, cause: io::Error) -> io::Error {
         match cause.kind() {
             io::ErrorKind::Interrupted => cause,
+            // A sink in front of another, as in a migration, has nothing to add.
+            _ if cause.get_ref().is_some_and(|inner| inner.is::<Error>()) => cause,
             _ => Error::Write { name: self.name.clone(), cause }.into(),
         }
     }

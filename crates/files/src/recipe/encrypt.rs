@@ -1,0 +1,131 @@
+//! Writing a file as another program would.
+
+use std::io::{self, Write};
+
+use cipherlab_ciphers::{Direction, Mode, Padding};
+
+use super::armor::Encoder;
+use super::body::{Body, Spool};
+use super::complete::{Keying, Recipe};
+use super::kdf::{Bytes, Input};
+use super::layout::Slot;
+use super::{Settings, wrong_call};
+use crate::{Error, Result, Secret, Sink, Source};
+
+/// Encrypts any number of inputs by one recipe.
+pub struct Encryptor {
+    recipe: Recipe,
+    secret: Bytes,
+}
+
+impl Encryptor {
+    /// Completes and checks the recipe. With `several_inputs` it refuses one that would use the
+    /// same salt or IV for each.
+    pub fn new(settings: &Settings, secret: &Secret, several_inputs: bool) -> Result<Self> {
+        let settings = settings.merged()?;
+        let recipe = Recipe::new(&settings, secret)?;
+        let fixed = match (&recipe.salt, &recipe.iv) {
+            (Some(_), _) => Some("salt"),
+            (_, Some(_)) => Some("IV"),
+            _ => (recipe.mode != Mode::Ecb && !is_randomised(&recipe)).then_some("IV"),
+        };
+        if let Some(fixed) = fixed.filter(|_| several_inputs) {
+            return Err(wrong_call(format!(
+                "a fixed {fixed} would be reused for several inputs; encrypt one at a time, or leave out --salt \
+                 and --iv and keep a random one in each file with --layout"
+            )));
+        }
+        if secret.canonical_bytes().is_empty() {
+            return Err(Error::EmptySecret);
+        }
+        let secret = settings.forms(secret)?.swap_remove(0).bytes;
+        Ok(Self { recipe, secret })
+    }
+
+    /// What the user should know about this recipe, a line each.
+    pub fn warnings(&self) -> Vec<String> {
+        let Recipe { cipher, mode, .. } = self.recipe;
+        let mut warnings = Vec::new();
+        if cipher.security().is_weak() {
+            warnings.push(format!("{cipher} is weak: {}", cipher.security().reason));
+        }
+        if mode == Mode::Ecb {
+            warnings.push("ecb shows which blocks of the plaintext are equal".into());
+        } else if !is_randomised(&self.recipe) {
+            warnings.push(
+                "the key and IV are the same each time; never encrypt anything else with them"
+                    .into(),
+            );
+        }
+        if !mode.is_aead() {
+            warnings.push(
+                "this recipe is not authenticated, so changes to the output will go unnoticed"
+                    .into(),
+            );
+        }
+        warnings
+    }
+
+    pub fn encrypt(&self, source: &mut Source, sink: &mut Sink) -> Result<()> {
+        let Recipe { layout, armor, wrap, .. } = &self.recipe;
+        let salt =
+            given_or_random(&self.recipe.salt, layout.len_of(Slot::Salt))?.unwrap_or_default();
+        let iv = given_or_random(&self.recipe.iv, layout.len_of(Slot::Iv))?;
+        let progress = source.progress();
+        let input =
+            Input { password: &self.secret, salt: &salt, should_stop: &|| progress.is_cancelled() };
+        let keying = self.recipe.derive(input, iv.as_deref())?;
+        let frame = |tag| layout.frame(&salt, &keying.iv, &tag);
+
+        let mut output = Encoder::new(sink, *armor, *wrap);
+        let tag = if layout.has_tag_first() {
+            let mut spool = Spool::new();
+            let tag = self.write_body(source, &mut spool, &keying)?;
+            output.write_all(&frame(tag)[0])?;
+            io::copy(&mut spool.replay()?, &mut output)?;
+            tag
+        } else {
+            output.write_all(&frame([0; 16])[0])?;
+            self.write_body(source, &mut output, &keying)?
+        };
+        output.write_all(&frame(tag)[1])?;
+        Ok(output.finish()?)
+    }
+
+    /// Returns the tag, or zeros in a mode without one.
+    fn write_body(
+        &self,
+        source: &mut Source,
+        output: &mut (dyn Write + Send),
+        keying: &Keying,
+    ) -> Result<[u8; 16]> {
+        let key = self.recipe.key(keying)?;
+        let mut body = Body::new(&key, Direction::Encrypt, &keying.iv)?;
+        let (processed, mut end) = body.run(source, output, 0)?;
+        if self.recipe.padding != Padding::None {
+            let filler =
+                self.recipe.padding.filler(processed + end.len() as u64, self.recipe.pad_to)?;
+            end.extend_from_slice(&filler);
+        }
+        let (ciphertext, authenticator) = body.finish(end)?;
+        output.write_all(&ciphertext)?;
+        Ok(authenticator.map_or([0; 16], |stream| stream.tag()))
+    }
+}
+
+/// Whether each file gets a fresh salt or IV.
+fn is_randomised(recipe: &Recipe) -> bool {
+    (recipe.layout.has(Slot::Salt) && recipe.salt.is_none())
+        || (recipe.layout.has(Slot::Iv) && recipe.iv.is_none())
+}
+
+fn given_or_random(
+    given: &Option<Vec<u8>>,
+    len_in_file: Option<usize>,
+) -> io::Result<Option<Vec<u8>>> {
+    let (None, Some(len)) = (given, len_in_file) else { return Ok(given.clone()) };
+    let mut bytes = vec![0; len];
+    getrandom::fill(&mut bytes)
+        .map_err(|cause| io::Error::other(format!("the system gave no random bytes: {cause}")))?;
+    Ok(Some(bytes))
+}

@@ -1,0 +1,114 @@
+//! Other programs' files: stated recipes, the search, the samples, and the real programs.
+
+mod peers;
+mod samples;
+mod search;
+mod stated;
+
+use std::io::Write;
+use std::time::Duration;
+
+use cipherlab_common::Silent;
+use cipherlab_files::recipe::{Decryptor, Encryptor, Opened, Settings};
+use cipherlab_files::{Password, RawKey, Result, Secret, Sink, Source};
+
+const PASSWORD: &str = "correct horse";
+/// Longer than the search's sample and the cipher's pieces.
+const LONG: usize = 1_200_003;
+
+fn password() -> Secret {
+    Secret::Password(Password::new(PASSWORD))
+}
+
+fn key(len: usize) -> Secret {
+    Secret::Key(RawKey::new(&noise(len)))
+}
+
+fn noise(len: usize) -> Vec<u8> {
+    let mut bytes = vec![0; len];
+    fastrand::Rng::with_seed(len as u64).fill(&mut bytes);
+    bytes
+}
+
+fn text(len: usize) -> Vec<u8> {
+    (1000..)
+        .flat_map(|number| format!("order {number}, shipped\n").into_bytes())
+        .take(len)
+        .collect()
+}
+
+/// Settings from flags as on a command line, where a value runs to the next flag.
+fn settings(flags: &str) -> Result<Settings> {
+    let mut settings = Settings::default();
+    for flag in flags.split("--").skip(1) {
+        match flag.split_once(' ').unwrap() {
+            ("recipe", name) => settings = Settings::named(name)?,
+            (field, value) => settings.set(field, value.trim_matches([' ', '\'', '"']))?,
+        }
+    }
+    Ok(settings)
+}
+
+fn try_encrypt(flags: &str, secret: &Secret, plaintext: &[u8]) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let encryptor = Encryptor::new(&settings(flags)?, secret, false)?;
+    encryptor.encrypt(&mut Source::stream(plaintext, &Silent), &mut Sink::stream(&mut file))?;
+    Ok(file)
+}
+
+#[track_caller]
+fn encrypt(flags: &str, secret: &Secret, plaintext: &[u8]) -> Vec<u8> {
+    try_encrypt(flags, secret, plaintext).unwrap_or_else(|error| panic!("{flags}: {error}"))
+}
+
+/// A decryptor whose search no busy machine cuts short.
+fn decryptor(flags: &str, secret: &Secret) -> Result<Decryptor> {
+    Ok(Decryptor::new(&settings(flags)?, secret)?.with_search_time(Duration::from_secs(600)))
+}
+
+/// What a decryption wrote to a pipe, and how it ended.
+struct Attempt {
+    output: Vec<u8>,
+    result: Result<Opened>,
+}
+
+impl Attempt {
+    fn with(decryptor: &mut Decryptor, mut source: Source) -> Self {
+        let mut output = Vec::new();
+        let result = decryptor.decrypt(&mut source, &mut Sink::stream(&mut output));
+        Self { output, result }
+    }
+
+    fn of(flags: &str, secret: &Secret, source: Source) -> Self {
+        match decryptor(flags, secret) {
+            Ok(mut decryptor) => Self::with(&mut decryptor, source),
+            Err(error) => Self { output: Vec::new(), result: Err(error) },
+        }
+    }
+
+    #[track_caller]
+    fn yields(self, plaintext: &[u8], case: &str) -> Opened {
+        let opened = self.result.unwrap_or_else(|error| panic!("{case}: {error}"));
+        assert!(self.output == plaintext, "{case}: wrong output by {}", opened.recipe.flags());
+        opened
+    }
+
+    /// Asserts a failure that mentions `cause` and wrote nothing.
+    #[track_caller]
+    fn is_refused(self, cause: &str) {
+        let message = self.result.map(|opened| opened.recipe.flags()).unwrap_err().to_string();
+        assert!(message.contains(cause), "no {cause:?} in: {message}");
+        assert!(self.output.is_empty(), "output despite: {message}");
+    }
+}
+
+fn decrypt(flags: &str, secret: &Secret, file: &[u8]) -> Attempt {
+    Attempt::of(flags, secret, Source::stream(file, &Silent))
+}
+
+/// As [`decrypt`], from a regular file, whose end can be looked at.
+fn decrypt_file(flags: &str, secret: &Secret, file: &[u8]) -> Attempt {
+    let mut on_disk = tempfile::NamedTempFile::new().unwrap();
+    on_disk.write_all(file).unwrap();
+    Attempt::of(flags, secret, Source::open(on_disk.path(), &Silent).unwrap())
+}

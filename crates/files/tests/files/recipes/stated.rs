@@ -1,0 +1,175 @@
+//! Recipes that are given in full, in both directions.
+
+use cipherlab_ciphers::{Mode, catalogue};
+use cipherlab_files::recipe::named;
+
+use super::*;
+
+#[test]
+fn every_named_recipe_round_trips_and_repeats_by_its_flags_and_its_toml() {
+    for recipe in named() {
+        let fields = recipe.settings.fields();
+        let value =
+            |field| fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value.as_str());
+        let secret = if value("kdf").is_some() { password() } else { key(16) };
+        let needs_iv = value("kdf").or(value("layout")).is_none() && value("mode") != Some("ecb");
+        let iv = "a5".repeat(if value("cipher") == Some("rc2") { 8 } else { 16 });
+        let flags = format!(
+            "--recipe {} {}",
+            recipe.name,
+            if needs_iv { format!("--iv {iv}") } else { String::new() }
+        );
+        let (plaintext, file) = (noise(96), encrypt(&flags, &secret, &noise(96)));
+        let whole = decrypt(&flags, &secret, &file).yields(&plaintext, &flags).recipe;
+        decrypt(&whole.flags(), &secret, &file).yields(&plaintext, &whole.flags());
+        let mut from_toml =
+            Decryptor::new(&Settings::from_toml(&whole.to_toml()).unwrap(), &secret).unwrap();
+        Attempt::with(&mut from_toml, Source::stream(&file[..], &Silent))
+            .yields(&plaintext, &whole.to_toml());
+    }
+}
+
+#[test]
+fn every_cipher_and_mode_round_trips_at_awkward_lengths() {
+    for (family, mode) in
+        catalogue().iter().flat_map(|family| family.modes().map(move |mode| (family, mode)))
+    {
+        let flags = format!("--recipe openssl --cipher {} --mode {mode}", family.name());
+        let takes_any_length =
+            !matches!(mode, Mode::CbcCs1 | Mode::CbcCs2 | Mode::CbcCs3 | Mode::Xts);
+        for len in [0, 1, 32, 33, 5000].into_iter().filter(|&len| takes_any_length || len >= 32) {
+            let file = encrypt(&flags, &password(), &text(len));
+            decrypt(&flags, &password(), &file).yields(&text(len), &flags);
+        }
+    }
+}
+
+#[test]
+fn long_inputs_round_trip_through_files_and_pipes() {
+    let plaintext = noise(LONG);
+    for flags in [
+        "--recipe openssl",
+        "--recipe cryptojs --mode ctr",
+        "--recipe openssl --cipher rijndael-160 --mode cts --armor hex",
+        "--recipe openssl --mode xts",
+        "--recipe dotnet-salt-iv --mode gcm --layout hex:01 salt:16 iv:12 tag:12 ciphertext hex:ff",
+    ] {
+        let file = encrypt(flags, &password(), &plaintext);
+        decrypt(flags, &password(), &file).yields(&plaintext, flags);
+        decrypt_file(flags, &password(), &file).yields(&plaintext, flags);
+    }
+    let flags = "--recipe raw --layout ciphertext iv";
+    let file = encrypt(flags, &key(16), &plaintext);
+    decrypt_file(flags, &key(16), &file).yields(&plaintext, flags);
+    decrypt(flags, &key(16), &file).is_refused("decode it to a file");
+}
+
+#[test]
+fn a_pipe_gets_nothing_before_the_tag_is_verified() {
+    for len in [100, 5 * LONG] {
+        let mut file = encrypt("--recipe java-gcm", &key(32), &text(len));
+        decrypt("", &key(32), &file).yields(&text(len), "intact");
+        file[len] ^= 1;
+        decrypt("--recipe java-gcm", &key(32), &file).is_refused("tag does not match");
+        decrypt("", &key(32), &file).is_refused("tag does not match");
+    }
+}
+
+#[test]
+fn a_given_salt_or_iv_may_be_in_the_file_or_not() {
+    let flags = "--recipe openssl --salt 0102030405060708";
+    let file = encrypt(flags, &password(), b"hello");
+    assert!(file.starts_with(b"Salted__\x01\x02\x03\x04\x05\x06\x07\x08"));
+    decrypt(flags, &password(), &file).yields(b"hello", "with the header");
+    decrypt(flags, &password(), &file[16..]).yields(b"hello", "without it");
+    decrypt("--recipe openssl --salt 0000000000000000", &password(), &file)
+        .is_refused("another salt");
+}
+
+#[test]
+fn zero_padding_is_kept_and_reported() {
+    let file = encrypt("--recipe mcrypt", &key(32), b"ends in\0");
+    let opened = decrypt("--recipe mcrypt", &key(32), &file)
+        .yields(&[&b"ends in"[..], &[0; 25]].concat(), "zeros");
+    assert!(opened.warnings.iter().any(|warning| warning.contains("25 zero bytes")));
+}
+
+#[test]
+fn valid_padding_under_the_wrong_digest_is_not_taken_for_success() {
+    let lucky = (0u64..).find_map(|salt| {
+        let flags = format!("--recipe openssl-md5 --salt {salt:016x}");
+        let file = encrypt(&flags, &password(), &text(100));
+        let error = decrypt("--recipe openssl", &password(), &file).result.unwrap_err().to_string();
+        (!error.contains("does not end in pkcs7")).then_some(error)
+    });
+    assert!(lucky.unwrap().contains("--digest md5"));
+}
+
+#[test]
+fn cut_inputs_fail() {
+    let file = encrypt("--recipe openssl", &password(), &text(100));
+    for (len, cause) in
+        [(12, "too short"), (16, "padding"), (40, "8 bytes into a block"), (48, "padding")]
+    {
+        decrypt("--recipe openssl", &password(), &file[..len]).is_refused(cause);
+    }
+    decrypt("--recipe openssl", &password(), &file[1..]).is_refused("does not have the layout");
+}
+
+#[test]
+fn contradictions_are_wrong_calls() {
+    for (flags, secret, cause) in [
+        ("--recipe raw --cipher aes-256 --mode ecb", key(16), "needs a key of 32 bytes"),
+        ("--recipe raw --cipher aes --mode ecb", key(17), "no key of 136 bits"),
+        ("--recipe java --key-bits 256", key(16), "needs a key of 32 bytes"),
+        ("--recipe raw", key(16), "needs an IV"),
+        ("--recipe raw --iv 0011", key(16), "the IV has 2 bytes"),
+        ("--recipe java --iv 0011", key(16), "takes no IV"),
+        ("--recipe raw", password(), "takes a key"),
+        ("--recipe openssl", key(32), "from a password"),
+        ("--recipe java --digest md5", key(16), "takes no digest"),
+        ("--recipe openssl --cipher des --mode gcm", password(), "no gcm mode"),
+        ("--recipe openssl --cipher aes-128-ctr --mode cbc", password(), "give only one"),
+        ("--recipe dotnet-3des-md5 --cipher aes-256", password(), "too few"),
+        ("--recipe dotnet --layout iv ciphertext tag:16", key(16), "has no tag"),
+        ("--recipe openssl --pad-to 5", password(), "multiple of 16"),
+        ("--recipe openssl --iterations 0", password(), "from 1 to"),
+        ("--recipe opensll", password(), "did you mean openssl"),
+    ] {
+        let error = try_encrypt(flags, &secret, b"").unwrap_err();
+        assert!(error.is_wrong_call() && error.to_string().contains(cause), "{flags}: {error}");
+        decrypt(flags, &secret, &noise(32)).is_refused(cause);
+    }
+}
+
+#[test]
+fn several_inputs_need_a_fresh_salt_or_iv_each() {
+    let takes_several =
+        |flags| Encryptor::new(&settings(flags).unwrap(), &password(), true).is_ok();
+    assert!(
+        takes_several("--recipe openssl")
+            && takes_several("--recipe nicolaou --layout iv ciphertext")
+    );
+    assert!(
+        !takes_several("--recipe openssl --salt 0011223344556677")
+            && !takes_several("--recipe nicolaou")
+    );
+    assert!(!takes_several("--recipe openssl --cipher des --iv 0011223344556677"));
+}
+
+#[test]
+fn a_recipe_file_amends_a_named_recipe_and_explains_its_mistakes() {
+    let amended =
+        Settings::from_toml("Recipe = 'OpenSSL'\nkey_bits = 128\ndigest = 'SHA-1'").unwrap();
+    let file = encrypt("--recipe openssl --cipher aes-128 --digest sha1", &password(), b"hello");
+    let mut decryptor = Decryptor::new(&amended, &password()).unwrap();
+    Attempt::with(&mut decryptor, Source::stream(&file[..], &Silent)).yields(b"hello", "amended");
+    for (toml, cause) in [
+        ("chipher = 'aes'", "did you mean cipher"),
+        ("\nmode = cbc", "line 2"),
+        ("fill = 30", "in quotes"),
+        ("", "no fields"),
+    ] {
+        assert!(Settings::from_toml(toml).unwrap_err().to_string().contains(cause), "{toml}");
+    }
+}

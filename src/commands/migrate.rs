@@ -1,0 +1,101 @@
+//! `cipherlab migrate`: old encrypted files and folders into sealed ones.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use cipherlab_files::Migrator;
+use cipherlab_files::batch::{Batch, Destination, Naming};
+
+use super::decrypt::{OpeningArgs, remarks};
+use crate::batch::{self, explain};
+use crate::secret::{Purpose, SecretArgs};
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  cipherlab migrate archive/ --out-dir sealed    Writes sealed/archive/..., with the same password
+  cipherlab migrate archive/ --out-dir sealed --password-file old.txt --new-key-file key.hex
+  cipherlab migrate *.enc --out-dir sealed --recipe openssl-md5 --cipher des3 --ask-new-password";
+
+/// Turn other programs' encrypted files into sealed ones, with no plaintext on disk
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files and folders, which are left as they are
+    #[arg(value_name = "PATH", required = true)]
+    inputs: Vec<PathBuf>,
+
+    /// Write into this folder, keeping each folder's tree
+    #[arg(long, value_name = "DIR")]
+    out_dir: PathBuf,
+
+    /// Replace outputs that exist; inputs are never replaced
+    #[arg(short, long)]
+    force: bool,
+
+    #[command(flatten)]
+    opening: OpeningArgs,
+
+    #[command(flatten)]
+    new: NewSecretArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "New secret (without one of these, the old one is kept)")]
+#[group(multiple = false)]
+struct NewSecretArgs {
+    /// Seal with the password on the first line of this file
+    #[arg(long, value_name = "FILE")]
+    new_password_file: Option<PathBuf>,
+
+    /// Seal with the password in this environment variable
+    #[arg(long, value_name = "VAR")]
+    new_password_env: Option<OsString>,
+
+    /// Seal with this raw key. Other users of the machine can see arguments, so prefer --new-key-file
+    #[arg(long, value_name = "HEX")]
+    new_key: Option<String>,
+
+    /// Seal with the raw key in this file, read as --key-format says
+    #[arg(long, value_name = "FILE")]
+    new_key_file: Option<PathBuf>,
+
+    /// Ask for a new password
+    #[arg(long)]
+    ask_new_password: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let Args { inputs, out_dir, force, opening, new } = args;
+    let new_secret = SecretArgs {
+        password_file: new.new_password_file,
+        password_env: new.new_password_env,
+        key: new.new_key,
+        key_file: new.new_key_file,
+        key_format: opening.secret.key_format,
+    };
+    let settings = opening.recipe.settings()?;
+    let protected = [&opening.secret, &new_secret]
+        .into_iter()
+        .filter_map(SecretArgs::file)
+        .map(PathBuf::from)
+        .collect();
+    let batch = Batch { inputs, destination: Destination::Folder(out_dir), force, protected };
+    let plan = batch.plan(Naming::Migrated).map_err(explain)?;
+    if !plan.has_work() {
+        return batch::run_without_work(plan, "Migrated");
+    }
+    let given = new_secret.given()?;
+    let old_secret = opening.secret.read(Purpose::Decrypt)?;
+    let decryptor = opening.decryptor(&settings, &old_secret)?;
+    let new_secret = match given {
+        Some(secret) => secret,
+        None if new.ask_new_password => new_secret.read(Purpose::Encrypt)?,
+        None => old_secret,
+    };
+    let mut migrator = Migrator::new(decryptor, &new_secret).map_err(explain)?;
+    migrator.warnings().into_iter().for_each(terminal::warn);
+    batch::run(plan, "Migrated", |source, sink| {
+        migrator.migrate(source, sink).map(|opened| remarks(&opened))
+    })
+}

@@ -1,0 +1,110 @@
+//! The flags that name a recipe and amend its fields.
+
+use std::path::PathBuf;
+
+use cipherlab_files::recipe::Settings;
+
+use crate::batch::explain;
+
+/// Values stay text here, so that flags, recipe files and the web page share one parser.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Recipe (another program's format; see `cipherlab list recipes`)")]
+pub struct RecipeArgs {
+    /// A named recipe or a TOML file, whose fields the flags below override
+    #[arg(long, value_name = "NAME|FILE.toml")]
+    recipe: Option<PathBuf>,
+
+    /// The cipher, such as aes-256, des-ede3-cbc or AES/CBC/PKCS5Padding. The sealed format takes it too
+    #[arg(long, value_name = "C")]
+    cipher: Option<String>,
+
+    /// The mode, such as cbc, cts, cfb8, ctr or gcm. The sealed format takes it too
+    #[arg(long, value_name = "M")]
+    mode: Option<String>,
+
+    /// The key size, for a cipher whose name gives none. The sealed format takes it too
+    #[arg(long, value_name = "BITS")]
+    key_bits: Option<String>,
+
+    /// RC2's effective key size [default: the key's size]
+    #[arg(long, value_name = "BITS")]
+    effective_bits: Option<String>,
+
+    /// pkcs7, ansix923, iso10126, iso7816, zeros or none [default: pkcs7 in ecb and cbc, else none]
+    #[arg(long)]
+    padding: Option<String>,
+
+    /// Pad to a multiple of this [default: the block size]
+    #[arg(long, value_name = "BYTES")]
+    pad_to: Option<String>,
+
+    /// How the password becomes a key: evp-bytestokey, pbkdf2, pbkdf1, passwordderivebytes, pad,
+    /// hash, hash-hex, or none for a raw key
+    #[arg(long)]
+    kdf: Option<String>,
+
+    /// The key derivation's hash: md5, sha1, sha224, sha256, sha384 or sha512
+    #[arg(long)]
+    digest: Option<String>,
+
+    /// The key derivation's iteration count
+    #[arg(long, value_name = "N")]
+    iterations: Option<String>,
+
+    /// The byte with which --kdf pad fills the password; 30 is the character 0 [default: 00]
+    #[arg(long, value_name = "HEX")]
+    fill: Option<String>,
+
+    /// A salt that is fixed or kept outside the file
+    #[arg(long, value_name = "HEX")]
+    salt: Option<String>,
+
+    /// An IV that is fixed or kept outside the file [default: from the layout, else derived]
+    #[arg(long, value_name = "HEX")]
+    iv: Option<String>,
+
+    /// The file's parts in order, with sizes in bytes, such as 'salt:16 iv:16 ciphertext'
+    #[arg(long, value_name = "PARTS")]
+    layout: Option<String>,
+
+    /// none, base64, base64url or hex [default when decrypting: detected]
+    #[arg(long)]
+    armor: Option<String>,
+
+    /// Characters in each line of armor, or 0 for one line [default: 64 for base64, else 0]
+    #[arg(long, value_name = "COLUMNS")]
+    wrap: Option<String>,
+
+    /// utf-8, windows-1252, iso-8859-1, utf-16le or utf-16be, and any of +trim +nfc +nfd +bom +cr +lf
+    #[arg(long, value_name = "ENCODING")]
+    password_encoding: Option<String>,
+}
+
+impl RecipeArgs {
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        let base = self.recipe.as_deref().map(Settings::load).transpose();
+        let mut settings = base.map_err(explain)?.unwrap_or_default();
+        let flags = [
+            ("cipher", &self.cipher),
+            ("mode", &self.mode),
+            ("key-bits", &self.key_bits),
+            ("effective-bits", &self.effective_bits),
+            ("padding", &self.padding),
+            ("pad-to", &self.pad_to),
+            ("kdf", &self.kdf),
+            ("digest", &self.digest),
+            ("iterations", &self.iterations),
+            ("fill", &self.fill),
+            ("salt", &self.salt),
+            ("iv", &self.iv),
+            ("layout", &self.layout),
+            ("armor", &self.armor),
+            ("wrap", &self.wrap),
+            ("password-encoding", &self.password_encoding),
+        ];
+        for (field, value) in flags {
+            value.iter().try_for_each(|value| settings.set(field, value)).map_err(explain)?;
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,154 @@
+//! Recipes through `encrypt`, `decrypt`, `inspect`, `migrate` and `list`.
+
+use crate::support::{Sandbox, finish};
+
+const NOTES: &str =
+    "Meeting notes: the archive moves to the second floor on Monday, with all its keys.\n";
+const KEY: &str = "000102030405060708090a0b0c0d0e0f";
+const IV: &str = "f0e1d2c3b4a5968778695a4b3c2d1e0f";
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.txt", NOTES);
+    sandbox.write("pw", "tin roof\n");
+    sandbox.write("key", KEY);
+    sandbox
+}
+
+#[test]
+fn decrypt_finds_a_recipe_and_prints_and_saves_what_repeats_it() {
+    let sandbox = sandbox();
+    let encrypted = sandbox.run(
+        "encrypt notes.txt --password-file pw --recipe openssl-md5 --cipher des3 --armor base64",
+    );
+    encrypted.fails(0, "3des-192 is weak");
+    let found = sandbox.run("decrypt notes.txt.enc -o - --password-file pw --save-recipe old.toml");
+    assert_eq!(found.succeeds(), NOTES);
+    assert!(found.stderr.contains("not authenticated"));
+
+    let flags =
+        found.stderr.lines().find_map(|line| line.strip_prefix("found the recipe: ")).unwrap();
+    let mut args = vec!["decrypt", "notes.txt.enc", "-o", "-", "--password-file", "pw"];
+    for (index, part) in flags.split(['\'', '"']).enumerate() {
+        if index % 2 == 1 { args.push(part) } else { args.extend(part.split_whitespace()) }
+    }
+    assert_eq!(sandbox.run_args(&args).succeeds(), NOTES);
+
+    let as_notepad_saves = format!(
+        "\u{feff}{}",
+        String::from_utf8(sandbox.read("old.toml")).unwrap().replace('\n', "\r\n")
+    );
+    sandbox.write(
+        "old.toml",
+        as_notepad_saves.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    assert_eq!(
+        sandbox.run("decrypt notes.txt.enc -o - --password-file pw --recipe old.toml").succeeds(),
+        NOTES
+    );
+}
+
+#[test]
+fn a_recipe_works_in_a_pipeline() {
+    let sandbox = sandbox();
+    let piped = |command, input: &[u8]| {
+        finish(sandbox.command(&[command, "--key-file", "key", "--recipe", "java-gcm"]), input)
+    };
+    assert_eq!(piped("decrypt", &piped("encrypt", NOTES.as_bytes()).stdout).succeeds(), NOTES);
+}
+
+#[test]
+fn a_wrong_key_writes_nothing() {
+    let sandbox = sandbox();
+    sandbox.run("encrypt notes.txt --key-file key --recipe dotnet").succeeds();
+    sandbox
+        .run(&format!("decrypt notes.txt.enc -o out --key {IV}"))
+        .fails(1, "no recipe clearly fits");
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn wrong_calls_exit_with_2() {
+    let sandbox = sandbox();
+    for (call, cause) in [
+        ("encrypt notes.txt --key-file key --padding pkcs7", "--padding belongs to a recipe"),
+        (&format!("encrypt notes.txt pw --key-file key --recipe raw --iv {IV}"), "several inputs"),
+        ("encrypt notes.txt --key-file key --recipe java --chunk-size 1KiB", "no chunks"),
+        ("decrypt notes.txt --key-file key --cipher aes-256", "needs a key of 32 bytes"),
+        ("decrypt notes.txt --key-file key --recipe missing.toml", "missing.toml"),
+        ("decrypt notes.txt --key-file key --iv xyz", "--iv: give"),
+    ] {
+        sandbox.run(call).fails(2, cause);
+    }
+}
+
+#[test]
+fn migrate_keeps_the_tree_and_the_originals_and_lists_what_failed() {
+    let sandbox = sandbox();
+    for (name, recipe) in
+        [("a.enc", "openssl"), ("deep/b.b64", "cryptojs"), ("deep/cut.enc", "openssl")]
+    {
+        let file = sandbox
+            .run(&format!("encrypt notes.txt -o - --password-file pw --recipe {recipe}"))
+            .stdout;
+        sandbox.write(
+            &format!("old/{name}"),
+            &file[..file.len() - if name.contains("cut") { 16 } else { 0 }],
+        );
+    }
+    let original = sandbox.read("old/a.enc");
+    let migrated = sandbox.run("migrate old --out-dir new --password-file pw --new-key-file key");
+    migrated.fails(1, "1 of 3 files failed");
+    assert!(migrated.stderr.contains("cut.enc") && migrated.stderr.contains("cut short"));
+    assert_eq!(sandbox.read("old/a.enc"), original);
+    assert_eq!(std::fs::read_dir(sandbox.path("new/old/deep")).unwrap().count(), 1);
+    for name in ["a.clab", "deep/b.clab"] {
+        assert_eq!(
+            sandbox.run(&format!("decrypt new/old/{name} -o - --key-file key")).succeeds(),
+            NOTES
+        );
+    }
+}
+
+#[test]
+fn migrate_wants_to_be_told_that_a_file_has_no_padding() {
+    let sandbox = sandbox();
+    let file = sandbox.run("encrypt notes.txt -o - --key-file key --recipe dotnet").stdout;
+    sandbox.write("old.enc", &file[..80]);
+    sandbox.run("migrate old.enc --out-dir new --key-file key").fails(1, "--padding none");
+    assert!(!sandbox.path("new/old.clab").exists());
+    sandbox
+        .run("migrate old.enc --out-dir new --key-file key --recipe dotnet --padding none")
+        .succeeds();
+    assert_eq!(sandbox.run("decrypt new/old.clab -o - --key-file key").succeeds(), NOTES[..64]);
+}
+
+#[test]
+fn inspect_needs_no_secret() {
+    let sandbox = sandbox();
+    sandbox.run("encrypt notes.txt --key-file key --cipher twofish --mode cbc").succeeds();
+    sandbox
+        .run("encrypt notes.txt --password-file pw --recipe cryptojs --salt 0011223344556677")
+        .succeeds();
+    let sealed = sandbox.run("inspect notes.txt.clab --format json").json();
+    assert_eq!(
+        [&sealed["format"], &sealed["cipher"], &sealed["mode"], &sealed["secret"]],
+        ["sealed", "twofish-128", "cbc", "key"]
+    );
+    let foreign = sandbox.run("inspect notes.txt.enc").succeeds();
+    for expected in ["OpenSSL", "base64", "0011223344556677", "blocks of 8 or 16"] {
+        assert!(foreign.contains(expected), "{foreign}");
+    }
+    assert!(sandbox.run("inspect notes.txt").succeeds().contains("plain text"));
+    sandbox.run("inspect missing").fails(1, "cannot read missing");
+}
+
+#[test]
+fn recipes_are_listed_with_their_fields() {
+    let sandbox = sandbox();
+    let recipes = sandbox.run("list recipes --format json").json();
+    let jasypt =
+        recipes.as_array().unwrap().iter().find(|recipe| recipe["name"] == "jasypt").unwrap();
+    assert_eq!((&jasypt["kdf"], &jasypt["iterations"]), (&"pbkdf1".into(), &1000.into()));
+    assert!(sandbox.run("list recipes").succeeds().contains("nicolaou"));
+}
