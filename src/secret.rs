@@ -12,7 +12,7 @@ use crate::exit::wrong_call;
 use crate::terminal;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Secret (without one of these, you are asked for a password)")]
+#[command(next_help_heading = "Secret (at most one)")]
 #[command(group(clap::ArgGroup::new("secret")))]
 pub struct SecretArgs {
     /// Take the password from the first line of this file

@@ -18,6 +18,7 @@ Examples:
   cipherlab send 192.168.1.20:7741 report.pdf photos/
   cipherlab send laptop:7741 backup.tar --cipher serpent-256 --password-file secret.txt
 
+Without a secret it asks for the receiver's passphrase.
 If a transfer is interrupted, the same command resumes it.";
 
 /// Send files and folders, encrypted, to a machine that runs `cipherlab receive`

@@ -35,8 +35,13 @@ pub(crate) trait Throttle {
     /// Fails at once if the peer's turn will not come before `deadline`.
     fn check(&self, deadline: Instant) -> Result<()>;
 
-    /// Waits for the peer's turn, then runs `is_right` and records the result.
-    fn guess(&self, deadline: Instant, is_right: impl FnOnce() -> bool) -> Result<()>;
+    /// Uses `pause` to wait for the peer's turn, then runs `is_right` and records the result.
+    fn guess(
+        &self,
+        deadline: Instant,
+        pause: impl FnMut(Duration) -> Result<()>,
+        is_right: impl FnOnce() -> bool,
+    ) -> Result<()>;
 }
 
 pub(crate) fn as_sender(
@@ -102,7 +107,8 @@ fn answer_sender(
     peer.write(&[&[PROCEED][..], &ours].concat())?;
     let keys = Agreement::new(spake2, &theirs, &peer.transcript)?;
     let proof = peer.read::<32>()?;
-    throttle.guess(peer.deadline, || keys.confirmation(b"sender").verify_slice(&proof).is_ok())?;
+    let is_right = || keys.confirmation(b"sender").verify_slice(&proof).is_ok();
+    throttle.guess(peer.deadline, |duration| peer.pause(duration), is_right)?;
     peer.write(
         &[&[PROCEED][..], &keys.confirmation(b"receiver").finalize().into_bytes()].concat(),
     )?;
@@ -175,6 +181,17 @@ impl<'a> Peer<'a> {
         }
         self.transcript.extend(bytes);
         Ok(bytes)
+    }
+
+    /// Sleeps on the socket, so that closing it frees the thread. The peer has nothing to say now.
+    fn pause(&self, duration: Duration) -> Result<()> {
+        self.socket.set_read_timeout(Some(duration))?;
+        match self.socket.peek(&mut [0]).map_err(Error::from) {
+            Ok(0) => Err(Error::Closed),
+            Ok(_) => Err(Error::NotCipherlab),
+            Err(Error::TimedOut) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     fn read_status(&mut self) -> Result<()> {

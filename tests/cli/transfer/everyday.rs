@@ -88,6 +88,15 @@ fn one_missing_file_fails_the_command_but_not_the_others() {
 }
 
 #[test]
+fn a_folder_that_was_moved_away_is_made_again() {
+    let sandbox = sandbox();
+    let receiver = Receiver::start(&sandbox, "");
+    fs::rename(sandbox.path("inbox"), sandbox.path("archive")).unwrap();
+    send(&sandbox, &receiver.address, "pw").succeeds();
+    assert_eq!(stored_names(&sandbox), ["pw"]);
+}
+
+#[test]
 fn a_weak_cipher_needs_the_receivers_consent() {
     let sandbox = sandbox();
     let strict = Receiver::start(&sandbox, "");

@@ -41,6 +41,16 @@ fn a_wrong_passphrase_delivers_nothing_and_does_not_use_up_once() {
 }
 
 #[test]
+fn repeated_guesses_are_slowed_down() {
+    let sandbox = sandbox();
+    sandbox.write("wrong", "open barley");
+    // A handshake's deadline is then shorter than the pause, which turns the wait into a refusal.
+    let receiver = Receiver::start(&sandbox, "--idle-timeout 1s");
+    let guess = || sandbox.run(&format!("send {} pw --password-file wrong", receiver.address));
+    assert!((0..20).any(|_| guess().stderr.contains("too many failed attempts")));
+}
+
+#[test]
 fn meddling_is_noticed_and_the_next_try_succeeds() {
     use {Fault::*, Towards::*};
     // The offsets fall in the cipher's name, the key share, the confirmation, a message and the file.
@@ -145,6 +155,15 @@ fn a_killed_sender_resumes() {
     drop(stalled_sender(&sandbox, &receiver));
     receiver.wait_for("disconnected");
     assert_resumes(&sandbox, &receiver);
+}
+
+#[test]
+fn a_sender_that_is_back_before_its_old_connection_times_out_resumes() {
+    let sandbox = sandbox_with_file();
+    let receiver = Receiver::start(&sandbox, "--idle-timeout 3s");
+    let _old = stalled_sender(&sandbox, &receiver);
+    assert!(send(&sandbox, &receiver.address, "big").succeeds().contains("resumed from byte"));
+    assert_only_the_file_arrived(&sandbox);
 }
 
 #[test]

@@ -9,9 +9,11 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use cap_std::fs::Dir;
+use cipherlab_common::text::printable_path;
 
 use super::names::Part;
 use super::partial::Partial;
+use crate::error::{Error, Result};
 use crate::message::{Attributes, MAX_COPIES, shown};
 
 /// The most numbered names for one name.
@@ -31,12 +33,12 @@ pub(super) enum Placement {
 }
 
 impl Folder {
-    pub(super) fn open_root(path: &Path) -> io::Result<Self> {
-        std::fs::create_dir_all(path)?;
-        Ok(Self {
-            dir: Dir::open_ambient_dir(path, cap_std::ambient_authority())?,
-            prefix: String::new(),
-        })
+    /// Creates the folder if need be.
+    pub(super) fn open_root(path: &Path) -> Result<Self> {
+        let dir = std::fs::create_dir_all(path)
+            .and_then(|()| Dir::open_ambient_dir(path, cap_std::ambient_authority()))
+            .map_err(|cause| Error::Folder { path: printable_path(path), cause })?;
+        Ok(Self { dir, prefix: String::new() })
     }
 
     /// The name of an entry as the log shows it.

@@ -11,13 +11,13 @@ mod throttle;
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use cipherlab_common::text::{printable, printable_path};
+use cipherlab_common::text::printable;
 use cipherlab_files::Secret;
 use zeroize::Zeroizing;
 
@@ -58,7 +58,8 @@ pub struct Receiver {
     listener: TcpListener,
     handle: Handle,
     passphrase: Zeroizing<Vec<u8>>,
-    folder: Arc<Folder>,
+    /// Opened anew for each sender, since the user may move it away and expect a fresh one.
+    folder: PathBuf,
     options: Options,
     throttles: Throttles,
     /// What is left of [`Options::max_bytes`].
@@ -111,11 +112,10 @@ impl Receiver {
             address: listener.local_addr().map_err(cannot_listen)?,
             connections: Arc::default(),
         };
-        let folder = Folder::open_root(folder)
-            .map_err(|cause| Error::Folder { path: printable_path(folder), cause })?;
+        Folder::open_root(folder)?;
         connections::make_room(&listener);
         let allowance = AtomicU64::new(options.max_bytes.unwrap_or(u64::MAX));
-        let (folder, throttles) = (Arc::new(folder), Throttles::default());
+        let (folder, throttles) = (folder.into(), Throttles::default());
         Ok(Self { listener, handle, passphrase, folder, options, throttles, allowance })
     }
 

@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io;
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use cap_std::fs::OpenOptions;
 
@@ -13,6 +15,10 @@ use super::names::Part;
 const MAX_SLOTS: usize = 1024;
 /// How many of those slots are searched for something to resume.
 const RESUMABLE_SLOTS: usize = 4;
+/// Fewer bytes than this are quicker sent again.
+const WORTH_WAITING_FOR: u64 = 64 << 10;
+/// How long a dead connection may go on delivering what was in its buffers.
+const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 /// Dropping it keeps what it holds, for a later connection to resume.
 pub(super) struct Partial {
@@ -22,12 +28,32 @@ pub(super) struct Partial {
 }
 
 impl Partial {
-    /// What an interrupted transfer of `part` left behind, unless somebody is using it.
-    pub(super) fn find(folder: &Arc<Folder>, part: &Part) -> Option<Self> {
-        (0..RESUMABLE_SLOTS).map(|slot| part.partial(slot)).find_map(|name| {
-            folder.dir.symlink_metadata(&name).ok().filter(|found| found.is_file())?;
-            Self::claim(folder, name, false).ok()
-        })
+    /// What an interrupted transfer of `part` left behind.
+    ///
+    /// A sender can be back before its old connection has timed out and let go. So a file that is in
+    /// use is waited for, up to `idle_timeout`, unless it keeps growing and so has a live sender.
+    pub(super) fn find(folder: &Arc<Folder>, part: &Part, idle_timeout: Duration) -> Option<Self> {
+        let (start, mut earlier_len) = (Instant::now(), 0);
+        loop {
+            let mut busy_len = 0;
+            for name in (0..RESUMABLE_SLOTS).map(|slot| part.partial(slot)) {
+                let found = folder.dir.symlink_metadata(&name).ok().filter(|found| found.is_file());
+                let Some(found) = found else { continue };
+                match Self::claim(folder, name, false) {
+                    Ok(partial) => return Some(partial),
+                    Err(_) => busy_len += found.len(),
+                }
+            }
+            let is_live = start.elapsed() > DRAIN_TIME && busy_len != earlier_len;
+            if busy_len < WORTH_WAITING_FOR
+                || is_live
+                || start.elapsed() > idle_timeout + DRAIN_TIME
+            {
+                return None;
+            }
+            earlier_len = busy_len;
+            thread::sleep(Duration::from_millis(20));
+        }
     }
 
     pub(super) fn create(folder: &Arc<Folder>, part: &Part) -> io::Result<Self> {

@@ -77,11 +77,12 @@ pub(super) fn serve(
 }
 
 fn receive_and_commit(context: &Context, inbox: Inbox) -> Result<()> {
+    let root = Arc::new(Folder::open_root(&context.receiver.folder)?);
     let (settled, queue) = mpsc::sync_channel(commit::QUEUE_LEN);
     thread::scope(|scope| {
         thread::Builder::new().spawn_scoped(scope, move || commit::run(context, &queue))?;
         let (offers, latest_folder) = Default::default();
-        Session { context, inbox, settled, offers, offer_count: 0, latest_folder }.run()
+        Session { context, inbox, settled, offers, offer_count: 0, root, latest_folder }.run()
     })
 }
 
@@ -104,6 +105,7 @@ struct Session<'a> {
     settled: mpsc::SyncSender<Settled>,
     offers: VecDeque<Offer>,
     offer_count: u64,
+    root: Arc<Folder>,
     /// Files come folder by folder, so the last one that was opened is kept.
     latest_folder: Option<(Vec<Part>, Arc<Folder>)>,
 }
@@ -175,7 +177,9 @@ impl Session<'_> {
                 offer.copies.push((folder.shown(&name), size));
             }
         }
-        if let Some(partial) = Partial::find(folder, part) {
+        if let Some(partial) =
+            Partial::find(folder, part, self.context.receiver.options.idle_timeout)
+        {
             let len = partial.len();
             answer.partial = hash_start(partial.file(), len, go_on)?.filter(|_| len > 0);
             offer.partial = Some((partial, len));
@@ -201,7 +205,7 @@ impl Session<'_> {
         {
             return Ok(Arc::clone(folder));
         }
-        let root = Arc::clone(&self.context.receiver.folder);
+        let root = Arc::clone(&self.root);
         let folder =
             parts.iter().try_fold(root, |folder, part| folder.child(part, create).map(Arc::new))?;
         self.latest_folder = Some((parts, Arc::clone(&folder)));

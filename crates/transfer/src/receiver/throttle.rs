@@ -8,7 +8,6 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Mutex;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use super::lock;
@@ -63,14 +62,19 @@ impl Throttle for Attempt<'_> {
         lock(self.records).wait(self.address, Instant::now(), deadline).map(drop)
     }
 
-    fn guess(&self, deadline: Instant, is_right: impl FnOnce() -> bool) -> Result<()> {
+    fn guess(
+        &self,
+        deadline: Instant,
+        mut pause: impl FnMut(Duration) -> Result<()>,
+        is_right: impl FnOnce() -> bool,
+    ) -> Result<()> {
         loop {
             // Judged under the lock, so that many connections at once get no more guesses than one.
             let mut records = lock(self.records);
             let wait = records.wait(self.address, Instant::now(), deadline)?;
             if !wait.is_zero() {
                 drop(records);
-                thread::sleep(wait);
+                pause(wait)?;
             } else if is_right() {
                 return Ok(());
             } else {
