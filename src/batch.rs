@@ -1,10 +1,12 @@
 //! What the commands that turn files into other files share: their flags, and their reports.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use cipherlab_common::units::{format_duration, format_rate, format_size};
+use cipherlab_common::{Progress, Silent};
 use cipherlab_files::batch::{Batch, Destination, Naming, Plan, Summary};
 use cipherlab_files::{Error, Sink, Source};
 
@@ -64,7 +66,11 @@ pub fn run(
     let (count, to_pipe) = (plan.input_count(), plan.writes_standard_output());
     let mut subject = format!("{count} files");
     let mut lone_failure = None;
-    let summary = plan.run(&ProgressBar::start(), operation, |outcome| match outcome.result {
+    // A bar would be drawn over plaintext that goes to the terminal.
+    let shares_terminal = to_pipe && io::stdout().is_terminal();
+    let progress: Box<dyn Progress> =
+        if shares_terminal { Box::new(Silent) } else { Box::new(ProgressBar::start()) };
+    let summary = plan.run(&*progress, operation, |outcome| match outcome.result {
         Ok(done) if count == 1 => {
             done.value.iter().for_each(terminal::note);
             subject = format!("{} to {}", outcome.input, done.output);
@@ -76,6 +82,7 @@ pub fn run(
         Err(error) if count == 1 => lone_failure = Some((outcome.input, error)),
         Err(error) => terminal::error(describe(&outcome.input, &error)),
     });
+    drop(progress);
     match lone_failure {
         // The reader has all that it wants, as in `cipherlab decrypt -o - | head`.
         Some((_, error)) if error.is_closed_pipe() => return Ok(()),

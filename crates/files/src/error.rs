@@ -34,7 +34,7 @@ pub enum Error {
     #[error("{0} is a folder; use --out-dir to write into it")]
     OutputIsFolder(String),
 
-    #[error("the output {0} is also an input, which is never replaced; choose another output")]
+    #[error("{0} is also an input, which is never replaced; choose another output")]
     OutputIsInput(String),
 
     #[error("{output} is already the output for {other}; process this file by itself with -o")]

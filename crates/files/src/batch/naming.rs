@@ -40,14 +40,23 @@ impl Naming {
         }
     }
 
-    /// Why a file is left out of a folder that holds inputs and outputs side by side, if it is.
-    pub(super) fn reason_to_skip(self, name: &OsStr) -> Option<&'static str> {
+    /// Why a file that was found in a folder is left out, if it is. A folder that is worked on
+    /// `in_place` comes to hold inputs and outputs side by side.
+    pub(super) fn reason_to_skip(self, path: &Path, in_place: bool) -> Option<&'static str> {
+        let name = path.file_name()?;
         match self {
-            Self::Sealed | Self::Migrated => has_ending(name, SEALED).then_some("ending in .clab"),
-            Self::Recipe => has_ending(name, FOREIGN).then_some("ending in .enc"),
-            Self::Decrypted => {
-                without_ending(name).is_none().then_some("without an ending such as .clab or .enc")
+            Self::Sealed | Self::Migrated => (in_place && has_ending(name, SEALED))
+                .then_some("ending in .clab; --out-dir takes those too"),
+            Self::Recipe => (in_place && has_ending(name, FOREIGN))
+                .then_some("ending in .enc; --out-dir takes those too"),
+            Self::Decrypted if without_ending(name).is_some() => None,
+            Self::Decrypted if in_place => {
+                Some("without an ending such as .clab or .enc; --out-dir takes those too")
             }
+            Self::Decrypted => path
+                .with_file_name(with_ending(name, SEALED))
+                .exists()
+                .then_some("with a sealed copy alongside, which is decrypted instead"),
         }
     }
 

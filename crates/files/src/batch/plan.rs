@@ -104,9 +104,7 @@ impl Plan {
         if let Some(reason) = skipped.first() {
             let (count, root) = (skipped.len(), printable_path(root));
             let files = if count == 1 { "file" } else { "files" };
-            self.notices.push(format!(
-                "skipped {count} {files} {reason} in {root}; with --out-dir every file is taken"
-            ));
+            self.notices.push(format!("skipped {count} {files} in {root} {reason}"));
         }
         Ok(())
     }
@@ -127,10 +125,10 @@ impl Plan {
         } else if !entry.file_type().is_file() {
             let kind = if entry.path_is_symlink() { "symbolic link" } else { "special file" };
             self.notices.push(format!("skipped the {kind} {}", printable_path(path)));
+        } else if let Some(reason) = self.naming.reason_to_skip(path, copy.is_none()) {
+            return Some(reason);
         } else if let Some(folder) = twin.as_deref().and_then(Path::parent) {
             self.add_file(entry.into_path(), &Destination::Folder(folder.into()));
-        } else if let Some(reason) = self.naming.reason_to_skip(entry.file_name()) {
-            return Some(reason);
         } else {
             self.add_file(entry.into_path(), &Destination::Beside);
         }
@@ -162,7 +160,7 @@ fn check_output(output: &Place, untouchable: &HashSet<FileId>, force: bool) -> R
         Place::Path(path) => path.is_file().then(|| FileId::of_path(path)).flatten(),
     };
     if identity.is_some_and(|identity| untouchable.contains(&identity)) {
-        return Err(Error::OutputIsInput(output.describe("(standard output)")));
+        return Err(Error::OutputIsInput(output.describe("standard output")));
     }
     let Place::Path(path) = output else { return Ok(()) };
     if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {

@@ -80,6 +80,18 @@ fn outputs_of_an_earlier_run_are_not_taken_for_inputs() {
 }
 
 #[test]
+fn originals_do_not_stand_in_the_way_of_their_sealed_copies() {
+    let folder = folder_of(&["in/a", "in/a.clab", "in/old.bin"]);
+    let out = folder.path().join("out");
+    assert!(
+        copy(&batch(folder.path(), &["in"], Destination::Exactly(out.clone())), Naming::Decrypted)
+            .is_empty()
+    );
+    assert_eq!(files_under(&out), ["a", "old.bin"]);
+    assert_eq!(fs::read(out.join("a")).unwrap(), b"in/a.clab");
+}
+
+#[test]
 fn only_force_overwrites_and_only_on_success() {
     let folder = folder_of(&["a", "a.clab", "bad", "bad.clab"]);
     let mut batch = batch(folder.path(), &["a", "bad"], Destination::Beside);
