@@ -5,6 +5,8 @@ use super::scratch::{with_scratch, xor};
 use super::staged::STAGE_LEN;
 use crate::Direction::Encrypt;
 use crate::engine::Engine;
+use crate::simd::transpose::words64;
+use crate::simd::{Simd, Vector, dispatch, each, prefetch};
 
 /// The bytes that are taken from a message at a time. Messages often lie a power of two apart and
 /// evict each other from the cache, so each line of theirs is visited only once in each direction.
@@ -20,64 +22,181 @@ pub(crate) fn tiled(
 ) {
     let (block_len, row_len) = (engine.block_len(), registers.len());
     let step = LINE - LINE % block_len;
+    let share = messages.len().div_ceil(step / block_len);
     with_scratch::<{ STAGE_LEN * LINE / 8 }, _>(row_len * (step.min(len) / block_len), |tile| {
         for start in (0..len).step_by(step) {
             let tile = &mut tile[..row_len * (step.min(len - start) / block_len)];
-            exchange::<false>(block_len, tile, messages, start);
-            for row in tile.chunks_exact_mut(row_len) {
-                advance(engine, chain, registers, row);
+            exchange::<false>(engine, tile, messages, start);
+            let mut feedback = &mut *registers;
+            for (row, share) in tile.chunks_exact_mut(row_len).zip(shares(messages, share)) {
+                // The next lines arrive while the cipher works. A message need not start on one.
+                for ahead in share.iter().filter_map(|message| message.get(start + 2 * LINE - 1..))
+                {
+                    prefetch(ahead);
+                }
+                feedback = advance(engine, chain, feedback, row);
             }
-            exchange::<true>(block_len, tile, messages, start);
+            if chain == Chain::Cbc {
+                registers.copy_from_slice(&tile[tile.len() - row_len..]);
+            }
+            exchange::<true>(engine, tile, messages, start);
         }
     });
 }
 
-/// Encrypts one block of every message.
-fn advance(engine: &dyn Engine, chain: Chain, registers: &mut [u8], row: &mut [u8]) {
+/// `messages` in runs of `count`, and then empty runs without end.
+fn shares<T>(messages: &[T], count: usize) -> impl Iterator<Item = &[T]> {
+    messages.chunks(count).chain(std::iter::repeat(&[][..]))
+}
+
+/// Encrypts one block of every message, and returns where the next feedback is.
+fn advance<'a>(
+    engine: &dyn Engine,
+    chain: Chain,
+    feedback: &'a mut [u8],
+    row: &'a mut [u8],
+) -> &'a mut [u8] {
     if chain == Chain::Cbc {
-        xor(engine.cpu(), row, registers);
+        xor(engine.cpu(), row, feedback);
         engine.ecb(Encrypt, row);
-    } else {
-        engine.ecb(Encrypt, registers);
-        xor(engine.cpu(), row, registers);
+        return row;
     }
-    if chain != Chain::Ofb {
-        registers.copy_from_slice(row);
+    engine.ecb(Encrypt, feedback);
+    xor(engine.cpu(), row, feedback);
+    if chain == Chain::Cfb {
+        feedback.copy_from_slice(row);
     }
+    feedback
 }
 
 /// Copies the messages from `start` on into the tile's columns, or `BACK`.
 fn exchange<const BACK: bool>(
-    block_len: usize,
+    engine: &dyn Engine,
     tile: &mut [u8],
     messages: &mut [&mut [u8]],
     start: usize,
 ) {
-    let rows = tile.len() / block_len / messages.len();
-    // Constant sizes turn the copies into straight runs of single moves.
-    match (block_len, rows) {
-        (8, 8) => exchange_sized::<BACK>(8, 8, tile, messages, start),
-        (16, 4) => exchange_sized::<BACK>(16, 4, tile, messages, start),
-        (32, 2) => exchange_sized::<BACK>(32, 2, tile, messages, start),
-        _ => exchange_sized::<BACK>(block_len, rows, tile, messages, start),
+    let block_len = engine.block_len();
+    let row_len = block_len * messages.len();
+    let rows = tile.len() / row_len;
+    let transposed = dispatch!(engine.cpu(), [avx512, avx2, sse2, neon], |simd| match (block_len, rows) {
+        (8, 8) => transpose::<_, 8, BACK>(simd, tile, messages, start),
+        (16, 4) => transpose::<_, 4, BACK>(simd, tile, messages, start),
+        _ => 0,
+    }, else 0);
+    for (column, message) in messages.iter_mut().enumerate().skip(transposed) {
+        let (line, cells) =
+            (&mut message[start..][..rows * block_len], &mut tile[column * block_len..]);
+        // Constant sizes turn the copies into straight runs of single moves.
+        match (block_len, rows) {
+            (8, 8) => copy_column::<BACK>(8, 8, row_len, line, cells),
+            (16, 4) => copy_column::<BACK>(16, 4, row_len, line, cells),
+            (32, 2) => copy_column::<BACK>(32, 2, row_len, line, cells),
+            _ => copy_column::<BACK>(block_len, rows, row_len, line, cells),
+        }
     }
 }
 
 #[inline(always)]
-fn exchange_sized<const BACK: bool>(
+fn copy_column<const BACK: bool>(
     block_len: usize,
     rows: usize,
+    row_len: usize,
+    line: &mut [u8],
+    cells: &mut [u8],
+) {
+    for row in 0..rows {
+        let block = &mut line[row * block_len..][..block_len];
+        let cell = &mut cells[row * row_len..][..block_len];
+        if BACK { block.copy_from_slice(cell) } else { cell.copy_from_slice(block) }
+    }
+}
+
+/// [`exchange`] of whole lines, for as many messages as fill whole vectors. Returns their number.
+fn transpose<S: Simd, const ROWS: usize, const BACK: bool>(
+    simd: S,
     tile: &mut [u8],
     messages: &mut [&mut [u8]],
     start: usize,
+) -> usize {
+    simd.run(
+        #[inline(always)]
+        || {
+            // Copies, which no store can be suspected of changing.
+            let (start, row_len, tile) = (start, tile.len() / ROWS, tile);
+            for (column, group) in messages.chunks_exact_mut(ROWS / 4 * S::SEGMENTS).enumerate() {
+                let cells = &mut tile[column * S::BYTES..];
+                if BACK {
+                    write_lines(
+                        simd,
+                        each!(ROWS, |row| simd.load(&cells[row * row_len..])),
+                        group,
+                        start,
+                    );
+                } else {
+                    for (row, &vector) in
+                        read_lines::<S, ROWS>(simd, group, start).iter().enumerate()
+                    {
+                        simd.store(vector, &mut cells[row * row_len..]);
+                    }
+                }
+            }
+        },
+    );
+    messages.len() - messages.len() % (ROWS / 4 * S::SEGMENTS)
+}
+
+/// A vector for each block of the lines at `start`, with that block of every message of `group`.
+///
+/// `ROWS` is 4 for 16-byte blocks, one in each segment. It is 8 for 8-byte blocks: the even and the
+/// odd messages are then transposed by segments apart, and interleaved.
+#[inline(always)]
+pub(crate) fn read_lines<S: Simd, const ROWS: usize>(
+    simd: S,
+    group: &mut [&mut [u8]],
+    start: usize,
+) -> [S::V; ROWS] {
+    let segments = each!(2, |set| {
+        S::V::unzip_segments(each!(4, |i| simd.load(part::<S, ROWS>(
+            group,
+            set % (ROWS / 4),
+            start,
+            i
+        ))))
+    });
+    each!(ROWS, |row| match ROWS {
+        4 => segments[0][row],
+        _ => words64([segments[0][row / 2], segments[1][row / 2]])[row % 2],
+    })
+}
+
+/// The inverse of [`read_lines`].
+#[inline(always)]
+pub(crate) fn write_lines<S: Simd, const ROWS: usize>(
+    simd: S,
+    rows: [S::V; ROWS],
+    group: &mut [&mut [u8]],
+    start: usize,
 ) {
-    let row_len = block_len * messages.len();
-    for (column, message) in messages.iter_mut().enumerate() {
-        let line = &mut message[start..][..rows * block_len];
-        for row in 0..rows {
-            let block = &mut line[row * block_len..][..block_len];
-            let cell = &mut tile[row * row_len + column * block_len..][..block_len];
-            if BACK { block.copy_from_slice(cell) } else { cell.copy_from_slice(block) }
+    for set in 0..ROWS / 4 {
+        let segments = each!(4, |i| match ROWS {
+            4 => rows[i],
+            _ => words64([rows[2 * i], rows[2 * i + 1]])[set],
+        });
+        for (i, &vector) in S::V::zip_segments(segments).iter().enumerate() {
+            simd.store(vector, part::<S, ROWS>(group, set, start, i));
         }
     }
+}
+
+/// Register `index` of the lines at `start`, laid end to end, of the even or odd `set` or of all.
+#[inline(always)]
+fn part<'a, S: Simd, const ROWS: usize>(
+    group: &'a mut [&mut [u8]],
+    set: usize,
+    start: usize,
+    index: usize,
+) -> &'a mut [u8] {
+    let message = &mut group[index * S::BYTES / LINE * (ROWS / 4) + set];
+    &mut message[start..][..LINE][index * S::BYTES % LINE..]
 }

@@ -37,6 +37,20 @@ pub(super) fn process<I: Bitslice, const PASSES: usize>(
     interleaved(Portable, des, direction, rest);
 }
 
+/// [`process`], but a tail that fits goes in a batch half as wide, with less padding to move about.
+#[cfg(target_arch = "x86_64")]
+pub(super) fn process_wide<S: crate::simd::Simd<V: Logic, Half: Bitslice>, const PASSES: usize>(
+    simd: S,
+    des: &Des<PASSES>,
+    direction: Direction,
+    blocks: &mut [u8],
+) {
+    let rest = in_batches::<LONGEST_BATCH>(blocks, 64 * S::BYTES, 32 * S::BYTES + 1, |whole| {
+        batches(simd, &des.0, direction, whole);
+    });
+    process(simd.half(), des, direction, rest);
+}
+
 /// Takes two batches through the rounds by turns. Nearly every S-box needs an output of the last
 /// one in the round before, so a batch alone leaves the processor idle between rounds.
 #[inline(never)]

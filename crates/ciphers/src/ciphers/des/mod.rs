@@ -94,7 +94,8 @@ impl<const PASSES: usize> BlockCipher for Des<PASSES> {
 
     // The circuits are constant-time, but key set-up and short messages use tables.
     wide_kernels! {
-        avx512 | avx2 | sse2 | neon | portable => variable_time("bitsliced") bitsliced::process,
+        avx512 => variable_time("bitsliced") bitsliced::process_wide,
+        avx2 | sse2 | neon | portable => variable_time("bitsliced") bitsliced::process,
     }
 }
 

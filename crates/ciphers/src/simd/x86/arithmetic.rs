@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{AVX2, SSE2, SSSE3, Width128, Width256, Width512, Xmm, Ymm, Zmm, binary};
+use super::{AVX2, AVX512, SSE2, SSSE3, VAES, Width128, Width256, Width512, Xmm, Ymm, Zmm, binary};
 use crate::simd::arithmetic::{Arithmetic32, Compare16, Lookup64, Table64};
 use crate::simd::logic::Logic;
 use crate::simd::scalar::grouped;
@@ -10,7 +10,18 @@ use crate::simd::transpose::{load_vectors, store_vectors};
 use crate::simd::{Isa, Lanes16, each};
 
 impl<const LEVEL: u8> Logic for Xmm<LEVEL> {}
-impl<const LEVEL: u8> Logic for Ymm<LEVEL> {}
+impl Logic for Ymm<AVX2> {}
+impl Logic for Ymm<VAES> {}
+
+impl Logic for Ymm<AVX512> {
+    const TERNARY: bool = true;
+
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        // SAFETY: these vectors came from the AVX-512 token.
+        Self(unsafe { _mm256_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0) })
+    }
+}
 
 impl Logic for Zmm {
     const TERNARY: bool = true;
@@ -93,7 +104,7 @@ impl<const LEVEL: u8> Compare16 for Xmm<LEVEL> {
     }
 }
 
-impl<const LEVEL: u8> Compare16 for Ymm<LEVEL> {
+impl Compare16 for Ymm<AVX2> {
     #[inline(always)]
     fn increment_if_at_most(self, a: Self, b: Self) -> Self {
         // SAFETY: this vector came from a token for AVX2 or above.

@@ -8,9 +8,9 @@ use super::keys::RoundKeys;
 use super::{Aes, BATCH};
 use crate::engine::Engine;
 use crate::modes::chain::Chain;
-use crate::modes::lockstep::{self, LINE};
+use crate::modes::lockstep::{self, LINE, read_lines, write_lines};
 use crate::simd::transpose::{load_vectors, store_vectors};
-use crate::simd::{Crypto, CryptoSimd, Simd, Vector, each, prefetch};
+use crate::simd::{Crypto, CryptoSimd, Simd, each, prefetch};
 
 pub(super) fn encrypt<S: CryptoSimd>(
     aes: &Aes<S>,
@@ -106,18 +106,6 @@ fn encrypt_group<S: Simd<V: Crypto>>(
     store_vectors(simd, feedback, registers);
 }
 
-/// Register `index` of the lines at `start` of a column's messages, laid end to end.
-#[inline(always)]
-fn part<'a, S: Simd>(
-    group: &'a mut [&mut [u8]],
-    column: usize,
-    start: usize,
-    index: usize,
-) -> &'a mut [u8] {
-    let message = &mut group[column * S::SEGMENTS + index * S::BYTES / LINE];
-    &mut message[..start + LINE][start + index * S::BYTES % LINE..]
-}
-
 #[inline(always)]
 fn read_column<S: Simd>(
     simd: S,
@@ -126,8 +114,8 @@ fn read_column<S: Simd>(
     group: &mut [&mut [u8]],
     start: usize,
 ) {
-    let lines = each!(4, |index| simd.load(part::<S>(group, column, start, index)));
-    for (row, blocks) in tile.iter_mut().zip(S::V::unzip_segments(lines)) {
+    let rows = read_lines::<S, 4>(simd, &mut group[column * S::SEGMENTS..], start);
+    for (row, blocks) in tile.iter_mut().zip(rows) {
         row[column] = blocks;
     }
 }
@@ -140,10 +128,7 @@ fn write_column<S: Simd>(
     group: &mut [&mut [u8]],
     start: usize,
 ) {
-    let lines = S::V::zip_segments(each!(4, |row| tile[row][column]));
-    for (index, vector) in lines.into_iter().enumerate() {
-        simd.store(vector, part::<S>(group, column, start, index));
-    }
+    write_lines(simd, each!(4, |row| tile[row][column]), &mut group[column * S::SEGMENTS..], start);
 }
 
 /// Encrypts one block of every message.
