@@ -75,9 +75,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     );
     match args.format {
         Format::Table => Page::of_comparisons(&comparisons, args.all).print()?,
-        Format::Json => terminal::print_json(
-            &json!({ "comparisons": Vec::from_iter(comparisons.iter().map(to_json)) }),
-        )?,
+        Format::Json => {
+            let all = comparisons.iter().map(|comparison| to_json(comparison, args.fail_slower));
+            terminal::print_json(&json!({ "comparisons": Vec::from_iter(all) }))?;
+        }
     }
     args.fail_slower.map_or(Ok(()), |threshold| check(&comparisons, threshold))
 }
@@ -105,23 +106,24 @@ fn check(comparisons: &[Comparison], threshold: f64) -> anyhow::Result<()> {
     }
 }
 
-fn to_json(comparison: &Comparison) -> Value {
+fn to_json(comparison: &Comparison, threshold: Option<f64>) -> Value {
     let change = |change: &Change| {
         json!({
             "task": change.new.task,
             "provider": change.new.provider,
             "backend": change.new.backend,
-            "old": change.old.speed(),
-            "new": change.new.speed(),
+            "old": change.speeds[0],
+            "new": change.speeds[1],
             "ratio": change.ratio,
             "verdict": change.difference(),
+            "fails": threshold.is_some_and(|threshold| change.is_slower_by(threshold)),
         })
     };
     json!({
         "old": comparison.old.name,
         "new": comparison.new.name,
         "same_machine": comparison.is_same_machine(),
-        "drift": Value::from_iter(comparison.drift.iter().copied()),
+        "drift": comparison.drift,
         "rows": Vec::from_iter(comparison.changes.iter().map(change)),
         "only_old": comparison.only_old.len(),
         "only_new": comparison.only_new.len(),

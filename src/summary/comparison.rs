@@ -31,17 +31,14 @@ fn describe(run: &Run) -> String {
 }
 
 fn correction(comparison: &Comparison) -> String {
-    let mut text = if !comparison.is_same_machine() {
-        "The machines differ, so speeds are compared as they are.".to_owned()
-    } else if comparison.drift.is_empty() {
-        "The runs share no reference workload, so the machine's drift is not corrected.".to_owned()
-    } else {
-        let factors: Vec<String> =
-            comparison.drift.iter().map(|(_, factor)| figures::times(*factor)).collect();
-        format!(
-            "Ratios are corrected for the machine's own pace: its reference workloads ran at {}.",
-            factors.join(" and ")
-        )
+    let mut text = match comparison.drift {
+        _ if !comparison.is_same_machine() => "The machines differ, so median speeds are compared as they are.".to_owned(),
+        None => "Speeds are each run's best 5%. The runs share no reference workloads, so the machine's drift is not corrected.".to_owned(),
+        Some(drift) => format!(
+            "Speeds are each run's best 5%. Ratios are corrected for the machine's own pace, which was {} for serial code and {} for parallel code.",
+            figures::times(drift.latency),
+            figures::times(drift.throughput)
+        ),
     };
     for new in &comparison.new.providers {
         if let Some(old) = comparison
@@ -57,11 +54,11 @@ fn correction(comparison: &Comparison) -> String {
 }
 
 fn columns(changes: &[&Change]) -> Vec<Column> {
-    let speed = |row: &Row| {
+    let speed = |change: &Change, run: usize| {
         format!(
             "{} {}",
-            figures::number(row.speed().value),
-            if row.task.bytes > 0 { "MB/s" } else { "/s" }
+            figures::number(change.speeds[run]),
+            if change.new.task.bytes > 0 { "MB/s" } else { "/s" }
         )
     };
     let verdict = |change: &Change| match change.difference() {
@@ -74,13 +71,18 @@ fn columns(changes: &[&Change]) -> Vec<Column> {
             "Case",
             changes.iter().map(|change| figures::marked(case(change.new), change.new)),
         ),
-        Column::text("Provider", changes.iter().map(|change| change.new.contender())),
-        Column::numbers("Old", changes.iter().map(|change| speed(change.old))).optional(),
-        Column::numbers("New", changes.iter().map(|change| speed(change.new))).optional(),
+        Column::text("Provider", changes.iter().map(|change| contenders(change))),
+        Column::numbers("Old", changes.iter().map(|change| speed(change, 0))).optional(),
+        Column::numbers("New", changes.iter().map(|change| speed(change, 1))).optional(),
         Column::numbers("Ratio", changes.iter().map(|change| figures::times(change.ratio.value))),
         Column::text("Interval", changes.iter().map(|change| figures::interval(change.ratio))),
         Column::text("Verdict", changes.iter().map(|change| verdict(change))),
     ]
+}
+
+fn contenders(change: &Change) -> String {
+    let (old, new) = (change.old.contender(), change.new.contender());
+    if old == new { new } else { format!("{old} to {new}") }
 }
 
 fn case(Row { task, .. }: &Row) -> String {

@@ -32,7 +32,12 @@ pub fn add(page: &mut Page, run: &Run, rows: &[&Row]) {
             ];
             page.table(columns.into_iter().flatten());
             add_sweeps(page, &rows);
-            add_scaling(page, &rows);
+            add_scaling(page, "Scaling with threads", Scaling::all(rows.iter().copied()));
+            add_scaling(
+                page,
+                "Among the others, against alone",
+                Scaling::together(rows.iter().copied()),
+            );
         }
     }
     let mut legend = vec![
@@ -249,8 +254,7 @@ fn add_sweeps(page: &mut Page, rows: &[&Row]) {
     page.table(columns);
 }
 
-fn add_scaling(page: &mut Page, rows: &[&Row]) {
-    let scalings = Scaling::all(rows.iter().copied());
+fn add_scaling(page: &mut Page, title: &str, scalings: Vec<Scaling>) {
     let steps: Vec<(&Row, &Row, Ratio)> = scalings
         .iter()
         .flat_map(|scaling| {
@@ -260,18 +264,19 @@ fn add_scaling(page: &mut Page, rows: &[&Row]) {
     if steps.is_empty() {
         return;
     }
+    let threads = |from: &Row, to: &Row| {
+        (to.task.threads > 1).then(|| format!("{} to {}", from.task.threads, to.task.threads))
+    };
     let mut columns = series_columns(&steps.iter().map(|step| step.1).collect::<Vec<_>>());
     columns.extend([
         Column::numbers("Size", steps.iter().map(|step| figures::size(&step.1.task))),
         Column::numbers(
             "Threads",
-            steps
-                .iter()
-                .map(|(from, to, _)| format!("{} to {}", from.task.threads, to.task.threads)),
+            steps.iter().map(|&(from, to, _)| threads(from, to).unwrap_or_default()),
         ),
-        Column::numbers("Speed-up", steps.iter().map(|step| figures::verdict(step.2, ""))),
+        Column::numbers("Speed", steps.iter().map(|step| figures::verdict(step.2, ""))),
         Column::text("Interval", steps.iter().map(|step| figures::interval(step.2.estimate))),
     ]);
-    page.heading("Scaling with threads");
+    page.heading(title);
     page.table(columns);
 }

@@ -39,10 +39,17 @@ pub fn percent(fraction: Option<f64>) -> String {
 /// The farther end of the 95% interval, rounded up so that it never claims too much.
 pub fn margin(estimate: Estimate) -> String {
     match estimate.relative_error() * 100.0 {
-        _ if !estimate.has_interval() => "±?".to_owned(),
-        percent if percent <= 0.9 => format!("±{:.1}%", (percent * 10.0).ceil().max(1.0) / 10.0),
-        percent => format!("±{:.0}%", percent.ceil()),
+        percent if percent <= 0.9 && estimate.has_interval() => {
+            format!("±{:.1}%", (percent * 10.0).ceil().max(1.0) / 10.0)
+        }
+        _ => rough_margin(estimate),
     }
+}
+
+/// As [`margin`], in whole percent.
+pub fn rough_margin(estimate: Estimate) -> String {
+    let percent = (estimate.relative_error() * 100.0).ceil().max(1.0);
+    if estimate.has_interval() { format!("±{percent:.0}%") } else { "±?".to_owned() }
 }
 
 pub fn times(ratio: f64) -> String {

@@ -67,6 +67,7 @@ pub fn warn_of_noise(results: &Results) {
 /// Tells of the gaps that no notice announced: those on other machines, and what providers lack.
 /// Every library lacks something, so that is told only if `lacks_matter` or nothing else was found.
 pub fn explain_gaps(results: &Results, lacks_matter: bool, are_remote: bool) {
+    const MOST_NAMED: usize = 4;
     let mut groups: BTreeMap<_, (&str, BTreeSet<String>)> = BTreeMap::new();
     for gap in &results.gaps {
         let is_wanted = match gap.kind {
@@ -83,13 +84,12 @@ pub fn explain_gaps(results: &Results, lacks_matter: bool, are_remote: bool) {
     for ((run, source, _), (reason, algorithms)) in groups {
         let place =
             if are_remote { format!("On {}, ", results.runs[run].name) } else { String::new() };
-        let what = match algorithms.len() {
-            0 => "is left out".to_owned(),
-            1..=4 => format!("has no figure for {}", Vec::from_iter(algorithms).join(", ")),
-            many => format!(
-                "has no figure for {many} ciphers and modes (the report lists them), such as"
-            ),
+        let named: Vec<&str> = algorithms.iter().take(MOST_NAMED).map(String::as_str).collect();
+        let cost = match algorithms.len().saturating_sub(MOST_NAMED) {
+            _ if named.is_empty() => "all its rows".to_owned(),
+            0 => named.join(", "),
+            more => format!("{} and {more} more, which the report lists", named.join(", ")),
         };
-        terminal::note(format!("{place}{source} {what}: {reason}"));
+        terminal::note(format!("{place}{source}: {reason}. Left out: {cost}."));
     }
 }

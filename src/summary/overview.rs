@@ -49,7 +49,11 @@ pub fn add(page: &mut Page, rows: &[&Row]) {
         };
         let ours: Vec<Option<&Row>> = ranked.iter().map(|place| of_cipher(place.row)).collect();
         let speed = |row: &Row| {
-            format!("{} {:<5}", figures::number(row.speed().value), figures::margin(row.speed()))
+            format!(
+                "{} {:<4}",
+                figures::number(row.speed().value),
+                figures::rough_margin(row.speed())
+            )
         };
         columns.push(Column::numbers(
             format!("{title} MB/s"),
@@ -65,10 +69,10 @@ pub fn add(page: &mut Page, rows: &[&Row]) {
             peers.insert(format!("{tag} {}", peer.provider));
             Some(figures::verdict(Ratio::of(ours, peer), &format!(" {tag}")))
         };
-        columns.push(Column::numbers(
-            "vs peer",
-            ours.iter().map(|row| row.and_then(&mut against_peer).unwrap_or_default()),
-        ));
+        let ratios = ours.iter().map(|row| row.and_then(&mut against_peer).unwrap_or_default());
+        let ratios = Column::numbers("vs peer", ratios);
+        // Serial code is nearly level everywhere, so a narrow terminal loses least by dropping it.
+        columns.push(if title == "CBC" { ratios.optional() } else { ratios });
     }
     columns.push(
         Column::text("Kernel in CTR", ranked.iter().map(|place| &place.row.kernel)).optional(),

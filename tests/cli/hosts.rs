@@ -110,6 +110,25 @@ fn hosts_are_merged_and_one_that_fails_costs_only_its_rows() {
     sandbox.run(&format!("{QUICK} --host bare")).fails(1, "install it, or give its path");
 }
 
+#[test]
+#[ignore = "needs OpenSSH's client and server"]
+fn ctrl_c_brings_back_what_a_host_has_measured() {
+    let sandbox = Sandbox::new();
+    let _server = Server::start(&sandbox);
+    let beats = sandbox.path("beats");
+    let program =
+        script(&sandbox, "watched", &format!("{PROGRAM} \"$@\" | tee {}", beats.display()));
+    let args = format!("{QUICK} --rounds 10000 --host one --remote-cipherlab {program}");
+    let child = sandbox
+        .command(&Vec::from_iter(args.split(' ')))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until(|| std::fs::read_to_string(&beats).is_ok_and(|beats| beats.lines().count() > 3));
+    interrupt(child, &sandbox);
+}
+
 fn interrupt(mut child: Child, sandbox: &Sandbox) {
     assert!(
         Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success()

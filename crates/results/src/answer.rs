@@ -102,6 +102,9 @@ fn pick<'a>(ranked: &[Ranked<'a>]) -> Pick<'a> {
 fn against(row: &Row, other: &Row, name: &str) -> String {
     let ratio = Ratio::of(row, other);
     match ratio.difference() {
+        Difference::Faster if ratio.estimate.value >= 10.0 => {
+            format!("{:.0}× {name}", ratio.estimate.value)
+        }
         Difference::Faster => format!("{:.2}× {name}", ratio.estimate.value),
         _ => format!("tied with {name}"),
     }

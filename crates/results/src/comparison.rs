@@ -1,21 +1,23 @@
 //! Comparing separate runs.
 //!
 //! A shared machine changes pace from one run to the next, which no interval within a run shows.
-//! So two runs on one machine are compared relative to their reference workloads. A cipher may
-//! follow any of the references, so its interval spans the correction by each.
+//! So two runs on one machine are compared by their undisturbed samples, less the machine's
+//! [`Drift`]. Runs on different machines are compared by their medians.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
+use crate::drift::best_time;
 use crate::stats::{self, ALPHA, Estimate};
-use crate::{Difference, Machine, Ratio, Results, Row, Run, Sample, Task};
+use crate::{Difference, Drift, Machine, Ratio, Results, Row, Run, Sample};
 
 /// A new run against an old one.
 #[derive(Clone, Debug)]
 pub struct Comparison<'a> {
     pub old: &'a Run,
     pub new: &'a Run,
-    /// Each shared reference workload's new speed over its old. Empty if nothing was corrected.
-    pub drift: Vec<(&'a str, f64)>,
+    /// `None` if nothing was corrected.
+    pub drift: Option<Drift>,
     /// The rows that both runs have, most slowed first.
     pub changes: Vec<Change<'a>>,
     pub only_old: Vec<&'a Row>,
@@ -27,6 +29,8 @@ pub struct Comparison<'a> {
 pub struct Change<'a> {
     pub old: &'a Row,
     pub new: &'a Row,
+    /// The old and the new speed that were compared, in the units of [`Row::speed`].
+    pub speeds: [f64; 2],
     /// New speed over old, corrected for drift. The intervals of all rows hold together at 95%.
     pub ratio: Estimate,
 }
@@ -63,27 +67,33 @@ impl<'a> Comparison<'a> {
 
     /// Compares two runs, each given as results and an index into their runs.
     pub fn of(old: (&'a Results, usize), new: (&'a Results, usize)) -> Self {
-        let (old_run, new_run) = (&old.0.runs[old.1], &new.0.runs[new.1]);
-        let mut unmatched: HashMap<_, &Row> =
-            old.0.rows_of(old.1).map(|row| (identity(row), row)).collect();
-        let (mut pairs, mut only_new) = (Vec::new(), Vec::new());
-        for row in new.0.rows_of(new.1) {
-            match unmatched.remove(&identity(row)) {
-                Some(before) => pairs.push((before, row)),
-                None => only_new.push(row),
-            }
-        }
-        let only_old =
-            old.0.rows_of(old.1).filter(|row| unmatched.contains_key(&identity(row))).collect();
-        let drift = drift(old_run, new_run);
+        let (mut only_old, mut only_new) =
+            (old.0.rows_of(old.1).collect(), new.0.rows_of(new.1).collect());
+        let mut pairs =
+            take_pairs(&mut only_old, &mut only_new, |row| (&row.task, row.contender()));
+        // What is left may still be one library on another backend, or another build of it.
+        pairs.extend(take_pairs(&mut only_old, &mut only_new, |row| (&row.task, row.library())));
+
+        let (old, new) = (&old.0.runs[old.1], &new.0.runs[new.1]);
+        let is_same_machine = is_same(&old.machine, &new.machine);
+        let drift = Drift::between(old, new).filter(|_| is_same_machine);
+        let time = if is_same_machine { best_time } else { median_time };
         let alpha = ALPHA / pairs.len() as f64;
         let change = |(old, new): (&'a Row, &'a Row)| {
-            let ratio = time(&old.samples, alpha).over(time(&new.samples, alpha));
-            Change { old, new, ratio: corrected(ratio, &drift) }
+            let samples = [&old.samples[..], &new.samples[..]];
+            let times = samples.map(|samples| time(samples, alpha));
+            let ratio = times[0].over(times[1]);
+            let speeds = times.map(|time| new.work_per_call() / time.value);
+            Change {
+                old,
+                new,
+                speeds,
+                ratio: drift.map_or(ratio, |drift| drift.correct(ratio, samples)),
+            }
         };
         let mut changes: Vec<Change> = pairs.into_iter().map(change).collect();
         changes.sort_by(|a, b| a.ratio.value.total_cmp(&b.ratio.value));
-        Self { old: old_run, new: new_run, drift, changes, only_old, only_new }
+        Self { old, new, drift, changes, only_old, only_new }
     }
 
     pub fn is_same_machine(&self) -> bool {
@@ -103,33 +113,26 @@ fn is_same(one: &Machine, other: &Machine) -> bool {
         == (&other.cpu, &other.architecture, other.cores, &other.os)
 }
 
-fn identity(row: &Row) -> (&Task, &str, Option<&str>) {
-    (&row.task, &row.provider, row.backend.as_deref())
-}
-
-fn time(samples: &[Sample], alpha: f64) -> Estimate {
-    stats::median_estimate_at(samples.iter().map(Sample::seconds_per_call), alpha)
-}
-
-fn drift<'a>(old: &'a Run, new: &Run) -> Vec<(&'a str, f64)> {
-    if !is_same(&old.machine, &new.machine) {
-        return Vec::new();
+/// Removes and pairs the rows whose key occurs exactly once on each side.
+fn take_pairs<'a, K: Hash + Eq>(
+    old: &mut Vec<&'a Row>,
+    new: &mut Vec<&'a Row>,
+    key: impl Fn(&'a Row) -> K,
+) -> Vec<(&'a Row, &'a Row)> {
+    let mut groups: HashMap<K, [Vec<&Row>; 2]> = HashMap::new();
+    for (side, rows) in [&*old, &*new].into_iter().enumerate() {
+        rows.iter().for_each(|&row| groups.entry(key(row)).or_default()[side].push(row));
     }
-    let shared = old.references.iter().filter_map(|before| {
-        let after = new.references.iter().find(|after| after.name == before.name)?;
-        Some((
-            before.name.as_str(),
-            time(&before.samples, ALPHA).value / time(&after.samples, ALPHA).value,
-        ))
-    });
-    shared.collect()
+    let pair = |row: &'a Row| match groups[&key(row)].each_ref().map(Vec::as_slice) {
+        [&[old], &[new]] => Some((old, new)),
+        _ => None,
+    };
+    let pairs = new.iter().filter_map(|&row| pair(row)).collect();
+    old.retain(|&row| pair(row).is_none());
+    new.retain(|&row| pair(row).is_none());
+    pairs
 }
 
-fn corrected(ratio: Estimate, drift: &[(&str, f64)]) -> Estimate {
-    let factors = || drift.iter().map(|(_, factor)| *factor);
-    let (Some(least), Some(most)) = (factors().reduce(f64::min), factors().reduce(f64::max)) else {
-        return ratio;
-    };
-    let value = ratio.value / stats::median(factors());
-    Estimate { value, low: ratio.low / most, high: ratio.high / least, ..ratio }
+fn median_time(samples: &[Sample], alpha: f64) -> Estimate {
+    stats::median_estimate_at(samples.iter().map(Sample::seconds_per_call), alpha)
 }

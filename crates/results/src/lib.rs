@@ -6,6 +6,7 @@
 
 mod answer;
 mod comparison;
+mod drift;
 mod filter;
 mod machine;
 mod names;
@@ -22,6 +23,7 @@ mod sweep;
 
 pub use answer::{Answer, Pick};
 pub use comparison::{Change, Comparison};
+pub use drift::Drift;
 pub use filter::Filter;
 pub use machine::Machine;
 pub use names::{Content, Operation, Scheme, Status, UnknownName, Workload};

@@ -76,13 +76,19 @@ pub fn rank<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Ranked<'a>> {
     let mut rows: Vec<(&Row, Estimate)> = rows.into_iter().map(|row| (row, row.speed())).collect();
     rows.sort_by(|a, b| b.1.value.total_cmp(&a.1.value));
     let mut ranked: Vec<Ranked> = Vec::with_capacity(rows.len());
-    let mut leader = 0;
+    // A noisy leader ties with anything, so the group's most precise row has a say too.
+    let (mut leader, mut steadiest) = (0, 0);
     for (place, &(row, speed)) in rows.iter().enumerate() {
-        let tied = place > 0 && Ratio::of(row, rows[leader].0).difference() != Difference::Slower;
+        let keeps_up =
+            |other: usize| Ratio::of(row, rows[other].0).difference() != Difference::Slower;
+        let tied = place > 0 && keeps_up(leader) && keeps_up(steadiest);
         if tied {
             ranked[leader].tied = true;
         } else {
             leader = place;
+        }
+        if !tied || speed.relative_error() < rows[steadiest].1.relative_error() {
+            steadiest = place;
         }
         ranked.push(Ranked {
             row,

@@ -1,11 +1,15 @@
 //! Results as CSV: one line of summary figures for each row.
 
-use crate::{Measured, OURS, Results, Row, Run};
+use std::collections::HashMap;
+
+use crate::{Measured, OURS, Ranked, Results, Row, Run, contests};
 
 struct Line<'a> {
     results: &'a Results,
     run: &'a Run,
     row: &'a Row,
+    /// Its place among those who did the same task.
+    place: Ranked<'a>,
 }
 
 type Column = (&'static str, fn(&Line) -> String);
@@ -35,6 +39,14 @@ const COLUMNS: &[Column] = &[
     ("mb_per_s_low", |line| number(line.has_range().then(|| line.row.throughput().low))),
     ("mb_per_s_high", |line| number(line.has_range().then(|| line.row.throughput().high))),
     ("contender", |line| text(&line.row.contender())),
+    ("rank", |line| line.place.rank.to_string()),
+    ("to_fastest", |line| number(Some(line.place.to_fastest.estimate.value))),
+    ("to_fastest_low", |line| {
+        number(line.has_interval().then_some(line.place.to_fastest.estimate.low))
+    }),
+    ("to_fastest_high", |line| {
+        number(line.has_interval().then_some(line.place.to_fastest.estimate.high))
+    }),
     ("kernel", |line| text(&line.row.kernel)),
     ("content", |line| text(&line.row.task.content)),
     ("variant", |line| text(&line.row.task.variant)),
@@ -79,8 +91,16 @@ impl Results {
         const IN_MEMORY: &str = "writing equal records to memory cannot fail";
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(COLUMNS.iter().map(|(name, _)| name)).expect(IN_MEMORY);
+        let places = contests(&self.rows).into_iter().flat_map(|contest| contest.entries);
+        let places: HashMap<*const Row, Ranked> =
+            places.map(|place| (std::ptr::from_ref(place.row), place)).collect();
         for row in &self.rows {
-            let line = Line { results: self, run: self.run_of(row), row };
+            let line = Line {
+                results: self,
+                run: self.run_of(row),
+                row,
+                place: places[&std::ptr::from_ref(row)],
+            };
             writer.write_record(COLUMNS.iter().map(|(_, cell)| cell(&line))).expect(IN_MEMORY);
         }
         String::from_utf8(writer.into_inner().expect(IN_MEMORY)).expect("every cell is text")

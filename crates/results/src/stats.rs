@@ -88,6 +88,31 @@ pub fn median_estimate_at(values: impl IntoIterator<Item = f64>, alpha: f64) -> 
     Estimate { value, low, high, samples }
 }
 
+/// A low quantile of positive values, with an interval of order statistics.
+///
+/// A few dozen values have none that is surely below the quantile. The interval then reaches below
+/// the least value by as much as the third least lies above it, which is only approximate.
+pub fn low_quantile_estimate(
+    values: impl IntoIterator<Item = f64>,
+    fraction: f64,
+    alpha: f64,
+) -> Estimate {
+    let values = sorted(values);
+    let (value, samples) = (quantile_of_sorted(&values, fraction), values.len());
+    let Some((below, last)) =
+        Binomial::new(fraction, samples as u64).ok().zip(samples.checked_sub(1))
+    else {
+        return Estimate { value, low: value, high: value, samples };
+    };
+    let first_with =
+        |chance: f64| (0..last).find(|&index| below.cdf(index as u64) > chance).unwrap_or(last);
+    let low = match first_with(alpha / 2.0) {
+        0 => values[0] * values[0] / values[last.min(2)],
+        index => values[index - 1],
+    };
+    Estimate { value, low, high: values[first_with(1.0 - alpha / 2.0)], samples }
+}
+
 fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_unstable_by(f64::total_cmp);
@@ -148,6 +173,25 @@ mod tests {
             .map(|_| median_estimate((0..21).map(|_| 1.0 - random.f64().ln())))
             .filter(|estimate| (estimate.low..=estimate.high).contains(&true_median));
         assert!(covered.count() >= 1900);
+    }
+
+    #[test]
+    fn a_low_quantiles_interval_covers_it_and_ignores_the_slow_half() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for count in [40, 200] {
+            let mut time = || 1.0 + 0.1 * random.f64() + f64::from(random.u8(..2));
+            let estimates: Vec<_> = (0..300)
+                .map(|_| low_quantile_estimate((0..count).map(|_| time()), 0.05, ALPHA))
+                .collect();
+            assert!(
+                estimates
+                    .iter()
+                    .filter(|estimate| (estimate.low..=estimate.high).contains(&1.01))
+                    .count()
+                    >= 285
+            );
+            assert!(estimates.iter().all(|estimate| estimate.high < 1.1));
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::stats::{self, Estimate};
-use crate::{Ratio, Row, Task};
+use crate::{Ratio, Row, Task, Workload};
 
 /// One contender's time as a straight line over the message size.
 #[derive(Clone, Debug)]
@@ -58,7 +58,7 @@ fn fit_line(points: &[(f64, f64)]) -> Option<(f64, f64)> {
     has_two_sizes.then_some((mean_y - slope * mean_x, slope))
 }
 
-/// One contender's speed with more threads, over its speed with the fewest.
+/// One contender's speed under more load, over its speed under the least.
 #[derive(Clone, Debug)]
 pub struct Scaling<'a> {
     pub baseline: &'a Row,
@@ -68,11 +68,23 @@ pub struct Scaling<'a> {
 impl<'a> Scaling<'a> {
     /// A scaling for everything that was measured with several thread counts.
     pub fn all(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Self> {
-        let scaling = |rows: Vec<&'a Row>| Self {
+        series(rows, |task| Task { threads: 0, ..task.clone() }).into_iter().map(Self::of).collect()
+    }
+
+    /// Each row of the `together` workload among the other ciphers, over the same row alone.
+    pub fn together(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Self> {
+        let rows = rows.into_iter().filter(|row| row.task.workload == Workload::Together);
+        series(rows, |task| Task { variant: String::new(), ..task.clone() })
+            .into_iter()
+            .map(Self::of)
+            .collect()
+    }
+
+    fn of(rows: Vec<&'a Row>) -> Self {
+        Self {
             baseline: rows[0],
             steps: rows[1..].iter().map(|&row| (row, Ratio::of(row, rows[0]))).collect(),
-        };
-        series(rows, |task| Task { threads: 0, ..task.clone() }).into_iter().map(scaling).collect()
+        }
     }
 }
 

@@ -22,12 +22,15 @@ pub fn ciphers(selection: &Selection) -> Vec<String> {
     names.iter().map(|&name| name.to_owned()).collect()
 }
 
+/// With 128-bit keys where that is a fair choice, so that like is compared with like.
 fn every_family(selection: &Selection) -> Vec<String> {
-    let names = catalogue().iter().flat_map(|family| match family.name() {
-        "aes" if selection.key_bits.is_empty() => vec!["aes-128", "aes-256"],
-        name => vec![name],
+    let names = catalogue().iter().flat_map(|family| match (family.name(), family.cipher(16)) {
+        (name, _) if !selection.key_bits.is_empty() => vec![name.to_owned()],
+        ("aes", _) => vec!["aes-128".to_owned(), "aes-256".to_owned()],
+        (name @ "3des", _) | (name, Err(_)) => vec![name.to_owned()],
+        (_, Ok(cipher)) => vec![cipher.to_string()],
     });
-    names.map(str::to_owned).collect()
+    names.collect()
 }
 
 pub fn modes(selection: &Selection, cipher: Cipher) -> Vec<Mode> {

@@ -98,9 +98,13 @@ impl Case {
         if self.task.workload == Workload::Packets { self.settings.interval_seconds } else { 0.0 }
     }
 
-    /// Threads that outnumber the cores take turns of milliseconds, and a sample must span many.
+    /// Threads take turns of milliseconds on a core, and a sample must span them.
     pub fn shortest_sample(&self) -> f64 {
-        if self.rivals.is_empty() { 0.0 } else { 0.03 }
+        match self.task.threads {
+            _ if !self.rivals.is_empty() => 0.03,
+            1 => 0.0,
+            _ => 0.004,
+        }
     }
 
     pub fn sample(&self, round: u32, iterations: u64, reply: &protocol::Sample) -> Sample {

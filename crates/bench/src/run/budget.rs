@@ -17,7 +17,10 @@ const USUAL_ROUNDS: u32 = 41;
 const MOST_ROUNDS: u32 = 201;
 /// Below this, waking the worker and warming its caches would show in a sample.
 const SHORTEST_SAMPLE: f64 = 0.0005;
-const LONG_ENOUGH_SAMPLE: f64 = 0.004;
+/// Beyond this, more time goes into more rounds.
+const LONG_ENOUGH_SAMPLE: f64 = 0.001;
+/// The length of a sample when the rounds are fixed and the time is not.
+const UNHURRIED_SAMPLE: f64 = 0.004;
 /// Roughly what asking for a sample costs.
 const OVERHEAD: f64 = 0.0001;
 
@@ -36,11 +39,11 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// `costs` are each case's seconds for one iteration, and `left` the seconds to spend.
+    /// `costs` are each case's seconds for its shortest sample, and `left` the seconds to spend.
     pub fn new(plan: &Plan, costs: &[f64], left: f64) -> Self {
         let filling = |rounds: u32| sample_seconds(costs, left / f64::from(rounds));
         if let Some(rounds) = plan.rounds {
-            let longest = if plan.seconds.is_some() { f64::MAX } else { LONG_ENOUGH_SAMPLE };
+            let longest = if plan.seconds.is_some() { f64::MAX } else { UNHURRIED_SAMPLE };
             let sample_seconds = filling(rounds).clamp(SHORTEST_SAMPLE, longest);
             return Self { sample_seconds, fewest_rounds: rounds, most_rounds: rounds };
         }
@@ -107,5 +110,7 @@ fn guess_cost(case: &Case) -> f64 {
         0.0
     };
     let megabytes = (case.task.bytes * case.calls_per_iteration()) as f64 / 1e6;
-    (megabytes * (passes as f64 / mb_per_second + copying)).max(case.pace())
+    (megabytes * (passes as f64 / mb_per_second + copying))
+        .max(case.pace())
+        .max(case.shortest_sample())
 }

@@ -93,7 +93,7 @@ impl Executor for Fake {
     }
 
     fn time_references(&mut self) -> Vec<(String, f64)> {
-        ["one", "other"].map(|name| (name.to_owned(), self.work(0.0005))).into()
+        ["latency", "throughput"].map(|name| (name.to_owned(), self.work(0.0005))).into()
     }
 
     fn provider(&self, case: &Case) -> (String, Option<Provider>) {

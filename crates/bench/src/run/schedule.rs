@@ -132,7 +132,9 @@ impl<'a> Schedule<'a> {
     /// The budget, and the seconds that the rounds should take.
     fn budget(&self, now: f64) -> (Budget, f64) {
         let plan = self.record.plan();
-        let costs: Vec<f64> = self.costs.iter().flatten().copied().collect();
+        let least =
+            |(cost, case): (&Option<f64>, &Case)| Some(cost.as_ref()?.max(case.shortest_sample()));
+        let costs: Vec<f64> = self.costs.iter().zip(self.cases).filter_map(least).collect();
         let allowed = budget::seconds(plan, costs.len());
         // Starting a runtime can take seconds, which must not leave none for the timing.
         let left = (allowed - now).max(allowed / 2.0);

@@ -30,9 +30,31 @@ fn a_faster_machine_does_not_hide_a_slower_cipher() {
 }
 
 #[test]
-fn a_change_that_either_reference_explains_is_no_alarm() {
-    let (old, new) = (run(100.0, [1.0, 1.0]), run(70.0, [1.0, 0.7]));
-    assert!(!Comparison::all(&old, &new)[0].changes[0].is_slower_by(0.01));
+fn a_change_that_a_neighbour_may_explain_is_no_alarm() {
+    let (old, new) = (run(100.0, [1.0, 1.0]), run(58.0, [1.0, 0.77]));
+    let change = Comparison::all(&old, &new)[0].changes[0];
+    assert!(!change.is_slower_by(0.01) && change.may_be_slower_by(0.1));
+}
+
+#[test]
+fn a_neighbour_is_no_excuse_for_a_row_that_has_never_felt_one() {
+    let (mut old, new) = (run(100.0, [1.0, 1.0]), run(80.0, [1.0, 0.77]));
+    old.runs[0].references[1].samples = samples([1.0, 0.7].repeat(8));
+    assert!(Comparison::all(&old, &new)[0].changes[0].is_slower_by(0.15));
+}
+
+#[test]
+fn a_spell_over_most_of_a_run_does_not_count() {
+    let (old, mut new) = (run(100.0, [1.0, 1.0]), run(100.0, [1.0, 1.0]));
+    new.rows[0].samples = samples([[60.0; 10], [60.0; 10], [100.0; 10]].concat());
+    assert_near(Comparison::all(&old, &new)[0].changes[0].ratio.low, 1.0);
+}
+
+#[test]
+fn a_forced_backend_is_compared_with_the_automatic_one() {
+    let (old, mut new) = (run(100.0, [1.0, 1.0]), run(50.0, [1.0, 1.0]));
+    new.rows[0].backend = Some("portable".to_owned());
+    assert_eq!(Comparison::all(&old, &new)[0].changes[0].difference(), Difference::Slower);
 }
 
 #[test]
@@ -40,7 +62,7 @@ fn different_machines_are_compared_as_they_are() {
     let (old, mut new) = (run(100.0, [1.0, 1.0]), run(200.0, [2.0, 2.0]));
     new.runs[0].machine.os = "windows".to_owned();
     let comparison = &Comparison::all(&old, &new)[0];
-    assert!(comparison.drift.is_empty());
+    assert!(comparison.drift.is_none());
     assert_near(comparison.overall(), 2.0);
 }
 
@@ -48,7 +70,7 @@ fn different_machines_are_compared_as_they_are() {
 fn intervals_widen_with_the_number_of_rows() {
     let width = |count: usize| {
         let mut run = results((0..count).map(|n| row(&n.to_string(), "des", "ctr", 1.0)).collect());
-        run.rows[0].samples = samples((100..131).map(f64::from));
+        run.rows[0].samples = samples((100..301).map(f64::from));
         let changes = Comparison::all(&run, &run).remove(0).changes;
         changes.iter().map(|change| change.ratio.relative_error()).fold(0.0, f64::max)
     };

@@ -32,6 +32,12 @@ fn ties_do_not_chain() {
 }
 
 #[test]
+fn a_noisy_leader_does_not_tie_the_rows_below_it_together() {
+    let rows = [timed([1.0, 900.0, 901.0].repeat(5)), timed([500.0; 15]), timed([100.0; 15])];
+    assert_eq!(rank(&rows).iter().map(|place| place.rank).collect::<Vec<_>>(), [1, 1, 3]);
+}
+
+#[test]
 fn a_sweep_separates_the_cost_of_a_call_from_that_of_a_byte() {
     let rows = [16, 256, 16384].map(|bytes| {
         let mut row = timed([1.0 / (50e-9 + bytes as f64 * 2e-9); 7]);
