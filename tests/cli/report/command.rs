@@ -58,6 +58,16 @@ fn the_page_opens_with_a_safe_answer() {
 }
 
 #[test]
+fn a_doubt_about_one_machine_names_it() {
+    let mut results = grid("laptop", &[1024]);
+    results.runs[0].complete = false;
+    results.merge(grid("server", &[1024]));
+    let html = printed(&holding(&results), "--format html");
+    assert!(html.contains(">laptop: The run was not finished"));
+    assert_eq!(html.matches(">Only for old data").count(), 1);
+}
+
+#[test]
 fn several_files_become_machine_against_machine() {
     let sandbox = holding(&one_row());
     sandbox.write("run/results.json", one_row().to_json());

@@ -31,28 +31,43 @@ pub fn opening(results: &Results) -> Page {
         }
     };
 
-    let mut cards = Vec::new();
-    let mut cautions = Vec::new();
-    for (answer, run) in answers.iter().zip(&runs) {
-        let place = if runs.len() > 1 { format!("{}: ", run.name) } else { String::new() };
-        let on_machine = if runs.len() > 1 { format!(" on {}", run.name) } else { String::new() };
-        cards.extend(answer.picks.iter().map(|pick| {
-            Card::new(format!("{}{on_machine}", pick.purpose), format!("Use {}", pick.choice))
+    let cards = cards(&answers, &runs);
+    page.opening.extend((!cards.is_empty()).then_some(Block::Cards(cards)));
+    let cautions = cautions(&answers, &runs).into_iter().chain(failures(results));
+    page.opening.extend(cautions.map(Block::Warning));
+    page
+}
+
+fn cards(answers: &[Answer<'_>], runs: &[&Run]) -> Vec<Card> {
+    // With many machines, the main choice for each is enough to take in.
+    let picks_each = if runs.len() > 2 { 1 } else { usize::MAX };
+    let of_run = answers.iter().zip(runs).flat_map(|(answer, run)| {
+        let place = if runs.len() > 1 { format!(" on {}", run.name) } else { String::new() };
+        answer.picks.iter().take(picks_each).map(move |pick| {
+            Card::new(format!("{}{place}", pick.purpose), format!("Use {}", pick.choice))
                 .reason(&pick.reason)
                 .tone(Tone::Good)
-        }));
-        for caution in
-            answer.cautions.iter().cloned().chain(doubts(run).map(|d| format!("{place}{d}")))
-        {
-            if !cautions.contains(&caution) {
-                cautions.push(caution);
+        })
+    });
+    of_run.collect()
+}
+
+/// Each caution once, after the names of its machines unless it holds for all.
+fn cautions(answers: &[Answer<'_>], runs: &[&Run]) -> Vec<String> {
+    let mut cautions: Vec<(String, Vec<&str>)> = Vec::new();
+    for (answer, run) in answers.iter().zip(runs) {
+        for caution in answer.cautions.iter().cloned().chain(doubts(run)) {
+            match cautions.iter_mut().find(|(known, _)| *known == caution) {
+                Some((_, machines)) => machines.push(&run.name),
+                None => cautions.push((caution, vec![&run.name])),
             }
         }
     }
-    cautions.extend(failures(results));
-    page.opening.extend((!cards.is_empty()).then_some(Block::Cards(cards)));
-    page.opening.extend(cautions.into_iter().map(Block::Warning));
-    page
+    let placed = |(caution, machines): (String, Vec<&str>)| match machines.len() < runs.len() {
+        true => format!("{}: {caution}", machines.join(", ")),
+        false => caution,
+    };
+    cautions.into_iter().map(placed).collect()
 }
 
 fn doubts(run: &Run) -> impl Iterator<Item = String> {
