@@ -30,9 +30,8 @@ pub(crate) fn tiled(
             let mut feedback = &mut *registers;
             for (row, share) in tile.chunks_exact_mut(row_len).zip(shares(messages, share)) {
                 // The next lines arrive while the cipher works. A message need not start on one.
-                for ahead in share.iter().filter_map(|message| message.get(start + 2 * LINE - 1..))
-                {
-                    prefetch(ahead);
+                for message in share {
+                    prefetch(message, start + 2 * LINE - 1);
                 }
                 feedback = advance(engine, chain, feedback, row);
             }

@@ -23,14 +23,8 @@ macro_rules! tokens {
 }
 
 impl Cpu {
-    pub(crate) const CLASSIC: Self = Self(Backend::Classic);
-
     pub(crate) fn new(backend: Backend) -> Option<Self> {
         is_present(backend).then_some(Self(backend))
-    }
-
-    pub(crate) fn backend(self) -> Backend {
-        self.0
     }
 
     #[inline(always)]

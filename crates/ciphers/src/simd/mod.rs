@@ -9,7 +9,8 @@
 //! a function left out of line is compiled without the instruction set and runs 50 times slower.
 //! For the same reason kernels use [`each!`] where other code would use `array::map`.
 //! Shift counts are plain arguments, which become immediates once inlined.
-#![allow(unsafe_code, dead_code)]
+#![allow(unsafe_code)]
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "x86 has kernels of its own"))]
 
 pub(crate) mod arithmetic;
 mod cpu;
@@ -123,8 +124,6 @@ pub(crate) trait Lanes64: Bits {
 /// A vector register of one, two or four 128-bit *segments*. Data moves between segments only in
 /// the methods that say so.
 pub(crate) trait Vector: Lanes16 + Lanes32 + Lanes64 {
-    const SEGMENTS: usize = Self::BYTES / 16;
-
     fn add8(self, other: Self) -> Self;
     /// The `zip` family interleaves the lanes of the low or high half of each segment, `self` first.
     fn zip_low8(self, other: Self) -> Self;
@@ -249,17 +248,17 @@ pub(crate) trait CryptoSimd:
 }
 impl<S: Simd<V: Crypto, Half: Simd<V: Crypto>, Narrow: Simd<V: Crypto>>> CryptoSimd for S {}
 
-/// Asks for the cache line at the start of `bytes`, where the target has such a hint.
+/// Starts to bring the cache line at `offset` of `bytes` in. An offset past the end does no harm.
 #[inline(always)]
-pub(crate) fn prefetch(bytes: &[u8]) {
+pub(crate) fn prefetch(bytes: &[u8], offset: usize) {
+    let address = bytes.as_ptr().wrapping_add(offset);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is x86-64's baseline, and a prefetch never faults.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            bytes.as_ptr().cast(),
-        );
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
-    let _ = bytes;
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 /// Shuffle indices that reverse a segment's bytes.

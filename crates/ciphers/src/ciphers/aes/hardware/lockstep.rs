@@ -74,6 +74,7 @@ fn encrypt_group<S: Simd<V: Crypto>>(
     group: &mut [&mut [u8]],
     len: usize,
 ) {
+    let group = &mut group[..BATCH * S::SEGMENTS];
     let mut feedback: [S::V; BATCH] = load_vectors(simd, registers);
     let [mut tile, mut other] = [&mut [[simd.zero(); BATCH]; 4], &mut [[simd.zero(); BATCH]; 4]];
     for column in 0..BATCH {
@@ -82,11 +83,11 @@ fn encrypt_group<S: Simd<V: Crypto>>(
     for start in (0..len).step_by(LINE) {
         for (index, row) in tile.iter_mut().enumerate() {
             let columns = [2 * index, 2 * index + 1];
-            if start > 0 {
+            for message in &group[columns[0] * S::SEGMENTS..][..2 * S::SEGMENTS] {
                 // Messages a power of two apart have evicted each other, and a store that misses stalls.
-                for message in &group[columns[0] * S::SEGMENTS..][..2 * S::SEGMENTS] {
-                    prefetch(&message[start - LINE..]);
-                }
+                prefetch(message, start.saturating_sub(LINE));
+                // The processor's own prefetcher does not keep up with so many streams.
+                prefetch(message, start + 3 * LINE);
             }
             advance(simd, keys, chain, &mut feedback, row);
             for column in columns {
@@ -114,7 +115,7 @@ fn read_column<S: Simd>(
     group: &mut [&mut [u8]],
     start: usize,
 ) {
-    let rows = read_lines::<S, 4>(simd, &mut group[column * S::SEGMENTS..], start);
+    let rows = read_lines::<S, 4>(simd, &mut group[column * S::SEGMENTS..][..S::SEGMENTS], start);
     for (row, blocks) in tile.iter_mut().zip(rows) {
         row[column] = blocks;
     }
@@ -128,7 +129,12 @@ fn write_column<S: Simd>(
     group: &mut [&mut [u8]],
     start: usize,
 ) {
-    write_lines(simd, each!(4, |row| tile[row][column]), &mut group[column * S::SEGMENTS..], start);
+    write_lines(
+        simd,
+        each!(4, |row| tile[row][column]),
+        &mut group[column * S::SEGMENTS..][..S::SEGMENTS],
+        start,
+    );
 }
 
 /// Encrypts one block of every message.
