@@ -7,6 +7,9 @@
 use super::logic::Logic;
 use super::{Crypto, Lanes16, Shuffle, ShuffleSimd, Simd};
 
+/// What AES's S-box adds last.
+const AES_CONSTANT: u8 = 0x63;
+
 /// A linear map on the bits of a byte, as the images of bits 0 to 7.
 #[derive(Clone, Copy)]
 pub(crate) struct Linear(pub(crate) [u8; 8]);
@@ -60,16 +63,18 @@ impl Linear {
         // The linear part of the affine map that follows the inversion in AES's S-box.
         const AES: Linear = Linear(const_bytes!(8, |bit| 0x1f_u8.rotate_left(bit as u32)));
         Map {
-            nibbles: self.nibbles(),
-            nibbles_after_aes: AES.inverse().then(self).nibbles(),
+            nibbles: self.nibbles(0),
+            nibbles_after_aes: AES.inverse().then(self).nibbles(0),
+            nibbles_before_inverse_aes: self.then(AES).nibbles(AES_CONSTANT),
             #[cfg(target_arch = "x86_64")]
             matrix: self.matrix(),
         }
     }
 
-    const fn nibbles(self) -> [[u8; 16]; 2] {
+    /// Tables for the low and the high four bits, whose XOR is the image plus `constant`.
+    const fn nibbles(self, constant: u8) -> [[u8; 16]; 2] {
         [
-            const_bytes!(16, |low| self.apply(low as u8)),
+            const_bytes!(16, |low| self.apply(low as u8) ^ constant),
             const_bytes!(16, |high| self.apply(16 * high as u8)),
         ]
     }
@@ -91,8 +96,16 @@ impl Linear {
 pub(crate) struct Map {
     nibbles: [[u8; 16]; 2],
     nibbles_after_aes: [[u8; 16]; 2],
+    nibbles_before_inverse_aes: [[u8; 16]; 2],
     #[cfg(target_arch = "x86_64")]
     pub(super) matrix: u64,
+}
+
+/// An AES round also moves bytes about within a segment, and its inverse moves them back.
+#[derive(Clone, Copy)]
+pub(crate) enum Way {
+    Out,
+    Back,
 }
 
 /// An instruction set that can invert bytes in AES's field.
@@ -100,19 +113,36 @@ pub(crate) trait Inversion: Simd<V: Logic> {
     fn map(self, bytes: Self::V, map: &Map) -> Self::V;
     /// Inverts each byte, then maps it. The compiler shares the inversion between calls.
     fn map_inverse(self, bytes: Self::V, map: &Map) -> Self::V;
+
+    /// Maps, inverts and maps each byte, and leaves it where [`Self::displace`] would. That saves
+    /// a shuffle for a Feistel cipher that keeps one half displaced.
+    #[inline(always)]
+    fn displacing_sbox(self, bytes: Self::V, [before, after]: &[Map; 2], _: Way) -> Self::V {
+        self.map_inverse(self.map(bytes, before), after)
+    }
+
+    /// Moves bytes as this instruction set's inversion does, if at all.
+    #[inline(always)]
+    fn displace(self, bytes: Self::V, _: Way) -> Self::V {
+        bytes
+    }
 }
 
 /// An instruction set that inverts by way of AES.
 pub(crate) trait ThroughAes: ShuffleSimd + Simd<V: Logic> {
-    fn last_round(self, state: Self::V, key: Self::V) -> Self::V;
+    /// The last round of encryption on the way out, and that of decryption on the way back.
+    fn last_round(self, state: Self::V, key: Self::V, way: Way) -> Self::V;
 }
 
 macro_rules! through_aes {
     ($($isa:ty),*) => {$(
         impl ThroughAes for $isa {
             #[inline(always)]
-            fn last_round(self, state: Self::V, key: Self::V) -> Self::V {
-                state.aes_last_round(key)
+            fn last_round(self, state: Self::V, key: Self::V, way: Way) -> Self::V {
+                match way {
+                    Way::Out => state.aes_last_round(key),
+                    Way::Back => state.aes_inverse_last_round(key),
+                }
             }
         }
     )*};
@@ -133,15 +163,36 @@ impl<S: ThroughAes> Inversion for S {
 
     #[inline(always)]
     fn map_inverse(self, bytes: S::V, map: &Map) -> S::V {
-        const UNDO_SHIFT_ROWS: [u8; 16] = const_bytes!(16, |i| (13 * i % 16) as u8);
-        const AES_CONSTANT: u8 = 0x63;
-        let shifted = bytes.shuffle_bytes(self.splat128(&UNDO_SHIFT_ROWS));
-        map_nibbles(
-            self,
-            self.last_round(shifted, self.splat8(AES_CONSTANT)),
-            &map.nibbles_after_aes,
-        )
+        invert_and_map(self, self.displace(bytes, Way::Back), map)
     }
+
+    #[inline(always)]
+    fn displacing_sbox(self, bytes: S::V, [before, after]: &[Map; 2], way: Way) -> S::V {
+        match way {
+            Way::Out => invert_and_map(self, self.map(bytes, before), after),
+            Way::Back => {
+                let mapped = map_nibbles(self, bytes, &before.nibbles_before_inverse_aes);
+                self.map(self.last_round(mapped, self.zero(), way), after)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn displace(self, bytes: S::V, way: Way) -> S::V {
+        const SHIFT_ROWS: [u8; 16] = const_bytes!(16, |i| (5 * i % 16) as u8);
+        const UNDO_SHIFT_ROWS: [u8; 16] = const_bytes!(16, |i| (13 * i % 16) as u8);
+        bytes.shuffle_bytes(self.splat128(match way {
+            Way::Out => &SHIFT_ROWS,
+            Way::Back => &UNDO_SHIFT_ROWS,
+        }))
+    }
+}
+
+/// Leaves the bytes displaced on the way out.
+#[inline(always)]
+fn invert_and_map<S: ThroughAes>(simd: S, bytes: S::V, map: &Map) -> S::V {
+    let substituted = simd.last_round(bytes, simd.splat8(AES_CONSTANT), Way::Out);
+    map_nibbles(simd, substituted, &map.nibbles_after_aes)
 }
 
 #[inline(always)]

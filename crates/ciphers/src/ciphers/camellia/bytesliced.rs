@@ -9,7 +9,7 @@ use super::tables::ROTATIONS;
 use super::{Camellia, Subkeys, add_f};
 use crate::Direction;
 use crate::ciphers::batches::{Batch, in_turns};
-use crate::simd::inversion::{Inversion, Linear, Map, const_bytes};
+use crate::simd::inversion::{Inversion, Linear, Map, Way, const_bytes};
 use crate::simd::logic::Logic;
 use crate::simd::{Lanes16, Vector, each, planes};
 
@@ -33,6 +33,7 @@ const fn maps(position: usize) -> [Map; 2] {
 type Key = [u32; 8];
 /// For each group: the FL layer's two keys, a key to enter, one for each round, and a key to leave.
 pub(super) type Keys = [[Key; 10]; 4];
+const LEAVE: usize = 9;
 
 type Half<V> = [V; 8];
 
@@ -83,13 +84,15 @@ fn crypt<S: Inversion, const TURNS: usize>(simd: S, groups: &[[Key; 10]], batche
                 #[inline(always)]
                 |batch| {
                     let bytes = planes::load_blocks(simd, batch);
-                    [each!(8, |i| bytes[i]), each!(8, |i| bytes[8 + i])]
+                    [each!(8, |i| bytes[i]), each!(8, |i| simd.displace(bytes[8 + i], Way::Out))]
                 },
                 #[inline(always)]
                 |states| rounds(simd, groups, states),
                 #[inline(always)]
-                |halves, batch| {
-                    planes::store_blocks(simd, each!(16, |i| halves[1 - i / 8][i % 8]), batch)
+                |[left, right], batch| {
+                    let right = add_key(simd, right, &groups[groups.len() - 1][LEAVE]);
+                    let right = each!(8, |i| simd.displace(right[i], Way::Back));
+                    planes::store_blocks(simd, each!(16, |i| [right, left][i / 8][i % 8]), batch)
                 },
             )
         },
@@ -98,9 +101,10 @@ fn crypt<S: Inversion, const TURNS: usize>(simd: S, groups: &[[Key; 10]], batche
 
 #[inline(always)]
 fn rounds<S: Inversion>(simd: S, groups: &[[Key; 10]], states: &mut [[Half<S::V>; 2]]) {
-    for (group, [for_left, for_right, enter, rounds @ .., leave]) in groups.iter().enumerate() {
+    for (group, [for_left, for_right, enter, rounds @ .., _]) in groups.iter().enumerate() {
         for [left, right] in &mut *states {
             if group > 0 {
+                *right = add_key(simd, *right, &groups[group - 1][LEAVE]);
                 *left = fl_or(simd, fl_and(simd, *left, for_left), for_left);
                 *right = fl_and(simd, fl_or(simd, *right, for_right), for_right);
             }
@@ -108,21 +112,24 @@ fn rounds<S: Inversion>(simd: S, groups: &[[Key; 10]], states: &mut [[Half<S::V>
         }
         for [first, second] in rounds.as_chunks().0 {
             for [left, right] in &mut *states {
-                *right = round(simd, *left, *right, first);
+                *right = round(simd, *left, *right, first, Way::Out);
             }
             for [left, right] in &mut *states {
-                *left = round(simd, *right, *left, second);
+                *left = round(simd, *right, *left, second, Way::Back);
             }
-        }
-        for [_, right] in &mut *states {
-            *right = add_key(simd, *right, leave);
         }
     }
 }
 
 #[inline(always)]
-fn round<S: Inversion>(simd: S, source: Half<S::V>, target: Half<S::V>, key: &Key) -> Half<S::V> {
-    let y = each!(8, |i| simd.map_inverse(simd.map(source[i], &MAPS[i][0]), &MAPS[i][1]));
+fn round<S: Inversion>(
+    simd: S,
+    source: Half<S::V>,
+    target: Half<S::V>,
+    key: &Key,
+    way: Way,
+) -> Half<S::V> {
+    let y = each!(8, |i| simd.displacing_sbox(source[i], &MAPS[i], way));
     let target = add_key(simd, target, key);
     if const { S::V::TERNARY } { add_p_in_two_steps(target, y) } else { add_p(target, y) }
 }

@@ -3,6 +3,8 @@
 mod rounds;
 mod schedule;
 mod tables;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 use super::batches::{Interleaved, interleaved};
 use crate::Direction;
@@ -61,8 +63,8 @@ impl BlockCipher for Mars {
     }
 
     wide_kernels! {
-        avx512 => variable_time("permuted") rounds::process,
-        avx2 => variable_time("staged") rounds::process::<_, 2>,
+        avx512 => variable_time("permuted") wide::process,
+        avx2 => variable_time("staged") wide::process::<_, 2>,
         portable => variable_time("interleaved") interleaved,
     }
 }

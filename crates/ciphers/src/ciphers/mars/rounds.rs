@@ -1,12 +1,8 @@
 //! The rounds of MARS, for one block or many: each of the four words is a [`Words`] across blocks.
-//!
-//! Multiplications and data-dependent rotations are single vector instructions, which leaves the
-//! 80 look-ups of a block. With AVX-512 those are byte permutations that do 64 at a time.
 
 use super::Mars;
 use super::tables::BOXES;
 use crate::Direction;
-use crate::ciphers::batches::Batch;
 use crate::simd::lookup::{Lookup, Words};
 use crate::simd::{Portable, each};
 
@@ -23,36 +19,9 @@ pub(super) fn scalar<const N: usize>(
     each!(N, |i| each!(4, |word| state[word].vectors[i]))
 }
 
-pub(super) fn process<I: Lookup<N>, const N: usize>(
-    isa: I,
-    key: &Mars,
-    direction: Direction,
-    blocks: &mut [u8],
-) {
-    let batch = Batch { blocks: Words::<I, N>::BLOCKS, worth_padding: 8 };
-    batch.run(key, direction, blocks, |batches| crypt_batches(isa, key, direction, batches));
-}
-
-#[inline(never)]
-fn crypt_batches<I: Lookup<N>, const N: usize>(
-    isa: I,
-    key: &Mars,
-    direction: Direction,
-    batches: &mut [u8],
-) {
-    isa.run(
-        #[inline(always)]
-        || {
-            for batch in batches.chunks_exact_mut(16 * Words::<I, N>::BLOCKS) {
-                Words::store(crypt(&key.keys, direction, Words::<I, N>::load(isa, batch)), batch);
-            }
-        },
-    );
-}
-
 /// With the words in reverse order each mixing phase undoes the other, so both directions share them.
 #[inline(always)]
-fn crypt<I: Lookup<N>, const N: usize>(
+pub(super) fn crypt<I: Lookup<N>, const N: usize>(
     keys: &[u32; 40],
     direction: Direction,
     block: State<I, N>,

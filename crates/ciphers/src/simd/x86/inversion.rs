@@ -3,8 +3,8 @@
 use std::arch::x86_64::*;
 
 use super::{AVX2, Width256, Width512, Ymm, Zmm};
-use crate::simd::Isa;
-use crate::simd::inversion::{Inversion, Map, ThroughAes};
+use crate::simd::inversion::{Inversion, Map, ThroughAes, Way};
+use crate::simd::{Isa, each};
 
 impl Inversion for Width512 {
     #[inline(always)]
@@ -23,17 +23,17 @@ impl Inversion for Width512 {
 /// The AES round is a small part of an S-box, so it pays to split a wide register just for that.
 impl ThroughAes for Width256<AVX2> {
     #[inline(always)]
-    fn last_round(self, state: Ymm<AVX2>, key: Ymm<AVX2>) -> Ymm<AVX2> {
+    fn last_round(self, state: Ymm<AVX2>, key: Ymm<AVX2>, way: Way) -> Ymm<AVX2> {
         // SAFETY: the token proves AVX2 and AES-NI.
         Ymm(unsafe {
-            let low = _mm_aesenclast_si128(
-                _mm256_castsi256_si128(state.0),
-                _mm256_castsi256_si128(key.0),
-            );
-            let high = _mm_aesenclast_si128(
-                _mm256_extracti128_si256::<1>(state.0),
-                _mm256_extracti128_si256::<1>(key.0),
-            );
+            let [states, keys] = each!(2, |i| {
+                let both = [state, key][i].0;
+                [_mm256_castsi256_si128(both), _mm256_extracti128_si256::<1>(both)]
+            });
+            let [low, high] = each!(2, |i| match way {
+                Way::Out => _mm_aesenclast_si128(states[i], keys[i]),
+                Way::Back => _mm_aesdeclast_si128(states[i], keys[i]),
+            });
             _mm256_set_m128i(high, low)
         })
     }
