@@ -6,10 +6,13 @@ use super::scratch::{with_scratch, xor};
 use crate::Direction::{Decrypt, Encrypt};
 use crate::block::MAX_BLOCK_LEN;
 use crate::engine::Engine;
-use crate::simd::{Cpu, Isa, dispatch};
+use crate::simd::{Cpu, Isa, Shuffle, ShuffleSimd, dispatch};
 
 /// Holds the largest batch: 512 blocks of bitsliced DES.
 pub(crate) const STAGE_LEN: usize = 4096;
+
+/// The length of a row of CFB-8 windows when 128-bit blocks fill the stage.
+const FULL_ROW: usize = STAGE_LEN / 16;
 
 /// Calls `work` with each chunk of `blocks` and a stage of the same length.
 #[inline(always)]
@@ -76,15 +79,32 @@ pub(crate) fn cfb8_decrypt(engine: &dyn Engine, register: &mut [u8], bytes: &mut
             history[..block_len].copy_from_slice(register);
             history[block_len..][..chunk.len()].copy_from_slice(chunk);
             register.copy_from_slice(&history[chunk.len()..][..block_len]);
-            for (shift, row) in stage.chunks_exact_mut(row_len).enumerate() {
-                row.copy_from_slice(&history[shift..][..row_len]);
-            }
+            fill_rows(engine.cpu(), &history, stage, row_len);
             engine.ecb(Encrypt, stage);
             let keystream = &mut history[..row_len];
             collect_first_bytes(engine.cpu(), stage, block_len, keystream);
             xor(engine.cpu(), chunk, keystream);
         }
     });
+}
+
+/// Makes row `shift` a copy of `history` from that offset on.
+fn fill_rows(cpu: Cpu, history: &[u8], stage: &mut [u8], row_len: usize) {
+    if row_len != FULL_ROW {
+        return copy_rows(history, stage, row_len);
+    }
+    // A constant size turns each copy into a few moves.
+    dispatch!(cpu, [avx512, avx2, neon], |isa| isa.run(
+        #[inline(always)]
+        || copy_rows(history, stage, FULL_ROW)
+    ), else copy_rows(history, stage, FULL_ROW))
+}
+
+#[inline(always)]
+fn copy_rows(history: &[u8], stage: &mut [u8], row_len: usize) {
+    for (shift, row) in stage.chunks_exact_mut(row_len).enumerate() {
+        row.copy_from_slice(&history[shift..][..row_len]);
+    }
 }
 
 /// Puts the first byte of each block of row `shift` at that offset in `keystream`'s block.
@@ -95,6 +115,15 @@ fn collect_first_bytes(cpu: Cpu, stage: &[u8], block_len: usize, keystream: &mut
             || collect_in_words(stage, keystream)
         ), else collect_in_words(stage, keystream));
     }
+    if block_len == 16 && keystream.len() == FULL_ROW {
+        return dispatch!(cpu, [avx512, avx2, neon], |simd| {
+            collect_in_segments(simd, stage, keystream)
+        }, else collect_bytes(stage, block_len, keystream));
+    }
+    collect_bytes(stage, block_len, keystream);
+}
+
+fn collect_bytes(stage: &[u8], block_len: usize, keystream: &mut [u8]) {
     for (shift, row) in stage.chunks_exact(keystream.len()).enumerate() {
         for (target, block) in
             keystream.chunks_exact_mut(block_len).zip(row.chunks_exact(block_len))
@@ -102,6 +131,23 @@ fn collect_first_bytes(cpu: Cpu, stage: &[u8], block_len: usize, keystream: &mut
             target[shift] = block[0];
         }
     }
+}
+
+/// With 128-bit blocks each row slides its first bytes into the keystream's blocks from the top.
+fn collect_in_segments<S: ShuffleSimd>(simd: S, stage: &[u8], keystream: &mut [u8]) {
+    simd.run(
+        #[inline(always)]
+        || {
+            let rows = &stage.as_chunks::<FULL_ROW>().0[..16];
+            for start in (0..FULL_ROW).step_by(S::BYTES) {
+                let mut bytes = simd.zero();
+                for row in rows {
+                    bytes = bytes.slide_bytes::<1>(simd.load(&row[start..]));
+                }
+                simd.store(bytes, &mut keystream[start..]);
+            }
+        },
+    )
 }
 
 /// With 64-bit blocks the same is a mask and a shift of whole words, which vectorises.
