@@ -2,7 +2,7 @@
 
 cipherlab is a contestant in its own benchmark, so this checks that it does not slow its rivals.
 Each pair of figures is taken back to back, several times, and the median ratio is judged. The exit
-status is 1 if cipherlab gets over 5% less from a library than the library's tool does.
+status is 1 if any of cipherlab's figures is over 5% from the tool's.
 
     python3 scripts/beside_their_tools.py target/release/cipherlab
 """
@@ -100,12 +100,14 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("cipherlab", help="a release build of cipherlab")
-    parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")
+    parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N")
+    parser.add_argument("--only", choices=["openssl", "botan"])
     args = parser.parse_args()
     print("| Library | Case, 16 KiB | Its own tool, MB/s | cipherlab bench, MB/s | Ratio |")
     print("| --- | --- | ---: | ---: | ---: |")
-    ratios = [compare(args.cipherlab, case, args.rounds) for case in CASES]
-    return int(min(ratios) < 1 - TOLERANCE)
+    cases = [case for case in CASES if args.only in (None, case.provider)]
+    ratios = [compare(args.cipherlab, case, args.rounds) for case in cases]
+    return int(any(abs(ratio - 1) > TOLERANCE for ratio in ratios))
 
 
 if __name__ == "__main__":

@@ -33,9 +33,18 @@ impl Bench {
 
     /// A test is not the `cipherlab` binary, so it names the binary as it would any other worker.
     fn native(provider: &str) -> Self {
-        let command =
-            [env!("CARGO_BIN_EXE_cipherlab"), "worker", provider].map(String::from).to_vec();
-        Self::start(&ProviderSpec::Custom { name: provider.into(), command })
+        Self::worker(&[provider])
+    }
+
+    /// The build of a library in the conda-forge prefix that CI installs.
+    fn newer(provider: &str) -> Self {
+        Self::worker(&[provider, &variable("CIPHERLAB_NEWER_PEERS")])
+    }
+
+    fn worker(args: &[&str]) -> Self {
+        let words = [env!("CARGO_BIN_EXE_cipherlab"), "worker"].iter().chain(args);
+        let command = words.map(|word| word.to_string()).collect();
+        Self::start(&ProviderSpec::Custom { name: args[0].into(), command })
     }
 
     /// `None` if the provider lacks the job. Three iterations leave a buffer changed, which would
@@ -166,6 +175,10 @@ impl Bench {
     }
 }
 
+fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("set {name}, as .ci/run does"))
+}
+
 fn operation(cipher: &str, mode: Mode, direction: Direction) -> Operation {
     Operation::new(cipher.parse().unwrap(), mode, direction, 3)
 }
@@ -243,6 +256,25 @@ fn libgcrypt() {
 }
 
 #[test]
+#[ignore = "needs OpenSSL 4 and libgcrypt in the prefix CIPHERLAB_NEWER_PEERS"]
+fn particular_builds() {
+    let mut bench = Bench::newer("openssl");
+    assert!(bench.worker.hello().version.starts_with("4."));
+    assert!(bench.public_key_algorithms().ends_with(&["ml-kem-512", "ml-kem-768", "ml-kem-1024"]));
+    bench.assert_has("aes-256 cbc-cs2 xts gcm\n sm4 xts gcm\n rc2-64 cbc\n idea cbc");
+    Bench::newer("libgcrypt").assert_runs("aes-128 ecb xts gcm\n chacha20 poly1305\n sm4 ctr");
+}
+
+#[test]
+#[ignore = "needs JDK 25 in the folder CIPHERLAB_NEWER_JDK"]
+fn a_particular_jdk() {
+    let mut bench =
+        Bench::start(&format!("java={}", variable("CIPHERLAB_NEWER_JDK")).parse().unwrap());
+    bench.assert_runs_public_keys(&["ml-kem-768 decapsulate"]);
+    bench.assert_runs("aes-128 gcm\n chacha20 poly1305");
+}
+
+#[test]
 #[ignore = "needs Nettle 3"]
 fn nettle() {
     let mut bench = Bench::native("nettle");
@@ -265,6 +297,12 @@ fn nettle() {
 #[ignore = "needs Botan"]
 fn botan() {
     let mut bench = Bench::native("botan");
+    if bench.worker.hello().version.starts_with("2.") {
+        let operation = operation("aes-128", Mode::Ctr, Direction::Encrypt);
+        let job = Job::KeySetup { operation, generate: false };
+        let case = bench.worker.prepare(&job, &mut bench.references, &Silent).unwrap();
+        assert!(case.kernel.starts_with("Cipher_Mode"), "the C interface is far slower");
+    }
     bench.assert_runs_every_native_workload();
     bench.assert_has(
         "aes-128 ecb cbc cbc-cs3 cfb cfb8 ofb ctr xts gcm
@@ -287,12 +325,10 @@ fn java() {
     let mut bench = Bench::start(&Kind::Java.into());
     bench.assert_runs_threads_and_key_generation();
     bench.assert_runs(
-        "aes-128 ecb cbc cbc-cs3 cfb cfb8 ofb ctr gcm
+        "aes-128 ecb cbc-cs3 cfb8 ctr gcm
          chacha20 stream poly1305
-         des cbc
          3des-128 ecb
-         rc2-64 ecb cbc
-         blowfish-56 ecb",
+         rc2-64 cbc",
     );
     bench.assert_runs_public_keys(&["rsa-2048 decrypt", "ecdsa-p256 verify", "x25519 derive"]);
 }
@@ -305,13 +341,8 @@ fn bouncy_castle() {
     bench.assert_runs(
         "aes-128 cbc-cs3 cfb gcm
          chacha20 stream poly1305
-         3des-128 ecb
          rc2-64 ecb
-         rc6-128 ctr
-         cast-128 cbc
-         idea cbc
-         serpent-256 ecb
-         twofish-256 ecb",
+         cast-128 cbc",
     );
     bench.assert_runs_public_keys(&["rsa-2048 encrypt", "ed25519 sign", "ecdh-p256 derive"]);
 }

@@ -56,6 +56,11 @@ pub trait Engine: Send {
     /// The code that runs.
     fn kernel(&self) -> String;
 
+    /// The code that runs for [`Engine::messages`].
+    fn kernel_for_many(&self) -> String {
+        format!("{}, one by one", self.kernel())
+    }
+
     /// Takes effect no later than the next `start`.
     fn set_key(&mut self, key: &[u8]) -> Result<()>;
 

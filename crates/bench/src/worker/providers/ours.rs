@@ -22,11 +22,13 @@ impl Provider for Cipherlab {
 
     fn unkeyed(&'static self, operation: &Operation) -> Result<Box<dyn Engine>> {
         let Operation { cipher, mode, direction, backend, key, .. } = operation;
-        let key = Key::with_backend(*cipher, *mode, key, backend.unwrap_or_else(Backend::best))
+        let backend = backend.unwrap_or_else(Backend::best);
+        let key = Key::with_backend(*cipher, *mode, key, backend)
             .map_err(|cause| Error::Unsupported(cause.to_string()))?;
         let can_stream = !operation.needs_whole_message();
         Ok(Box::new(Ours {
             key: Arc::new(key),
+            backend,
             direction: *direction,
             can_stream,
             state: State::Idle,
@@ -36,6 +38,7 @@ impl Provider for Cipherlab {
 
 struct Ours {
     key: Arc<Key>,
+    backend: Backend,
     direction: Direction,
     can_stream: bool,
     state: State,
@@ -48,9 +51,26 @@ enum State {
     Aead(AeadStream<Arc<Key>>),
 }
 
+impl Ours {
+    /// Whether the mode is serial, so that it gains from doing many messages side by side.
+    fn takes_many(&self) -> bool {
+        matches!(
+            (self.direction, self.key.mode()),
+            (Direction::Encrypt, Mode::Cbc | Mode::Cfb) | (_, Mode::Ofb)
+        )
+    }
+}
+
 impl Engine for Ours {
     fn kernel(&self) -> String {
         self.key.kernel(self.direction).name.to_string()
+    }
+
+    fn kernel_for_many(&self) -> String {
+        match self.key.cipher().kernel(Mode::Ecb, Direction::Encrypt, self.backend) {
+            Ok(parallel) if self.takes_many() => format!("{}, side by side", parallel.name),
+            _ => format!("{}, one by one", self.kernel()),
+        }
     }
 
     fn set_key(&mut self, key: &[u8]) -> Result<()> {
@@ -108,11 +128,9 @@ impl Engine for Ours {
     }
 
     fn messages(&mut self, messages: &mut [Message]) -> Result<()> {
-        match (self.direction, self.key.mode()) {
-            (Direction::Encrypt, Mode::Cbc | Mode::Cfb) | (_, Mode::Ofb) => {
-                Ok(self.key.encrypt_many(messages)?)
-            }
-            _ => messages.iter_mut().try_for_each(|message| self.message(message.iv, message.data)),
+        if self.takes_many() {
+            return Ok(self.key.encrypt_many(messages)?);
         }
+        messages.iter_mut().try_for_each(|message| self.message(message.iv, message.data))
     }
 }

@@ -58,6 +58,7 @@ pub fn prepare(provider: &'static dyn Provider, request: &Line) -> Result<(Box<d
             Box::new(file::FileToFile::new(subject(operation), input, &folder, buffer, sync)?)
         }
         Job::Streams { operation, input, streams } => {
+            kernel = provider.engine(&operation)?.kernel_for_many();
             Box::new(streams::Streams::new(subject(operation), input, streams)?)
         }
         Job::Packets { operation, input, interval, calls } => {

@@ -1,11 +1,13 @@
-//! Botan 2 and 3, through the C interface, which is the only one with a stable ABI.
+//! Botan 2 and 3, through the C interface, and [`in_place`] where that would slow Botan 2.
 //!
-//! That interface copies data into a buffer of its own and out again. Without its *final* flag it
+//! The C interface copies data into a buffer of its own and out again. Without its *final* flag it
 //! does so a few blocks at a time, at a fraction of Botan's speed. So every piece is sent as final
 //! where the mode then carries on unchanged, as all but the AEADs do. The check of each case's
 //! output would catch a version in which they did not.
 
 #![allow(unsafe_code, reason = "foreign calls")]
+
+mod in_place;
 
 use std::ffi::{CString, c_char, c_int};
 use std::path::Path;
@@ -18,6 +20,7 @@ use super::library::{Handle, Library, Names, functions, string};
 use super::{Engine, Provider, counter_and_nonce, encrypts, family, unsupported};
 use crate::protocol::{Hello, Operation};
 use crate::worker::{Error, Result};
+use in_place::InPlace;
 
 const BOTAN_CIPHER_UPDATE_FLAG_FINAL: u32 = 1;
 /// Small enough for a piece and Botan's copy of it to share the first-level cache.
@@ -47,6 +50,7 @@ functions! {
         fn botan_block_cipher_decrypt_blocks(Handle, *const u8, *mut u8, usize) -> c_int;
         fn botan_cipher_init(*mut Handle, *const c_char, u32) -> c_int;
         fn botan_cipher_destroy(Handle) -> c_int;
+        fn botan_cipher_get_update_granularity(Handle, *mut usize) -> c_int;
         fn botan_cipher_reset(Handle) -> c_int;
         fn botan_cipher_set_key(Handle, *const u8, usize) -> c_int;
         fn botan_cipher_start(Handle, *const u8, usize) -> c_int;
@@ -136,14 +140,24 @@ impl Provider for Botan {
             }
         };
         self.check(status).map_err(|_| unsupported(operation))?;
+        let mut granularity = operation.block_len();
+        // SAFETY: the handle is a live mode wherever it is used as one, and `Cipher` owns both.
+        let in_place = unsafe {
+            if mode == Mode::Gcm {
+                (self.ffi.botan_cipher_get_update_granularity)(handle, &mut granularity);
+            }
+            let is_botan_2 = (self.ffi.botan_version_major)() == 2;
+            is_botan_2.then(|| InPlace::find(&self.library, handle, mode, encrypts)).flatten()
+        };
         Ok(Box::new(Cipher {
+            in_place,
+            granularity,
             botan: self,
             handle,
             name,
             mode,
             encrypts,
-            block_len: operation.block_len(),
-            max_piece: if operation.needs_whole_message() { usize::MAX } else { PIECE },
+            needs_whole_message: operation.needs_whole_message(),
             is_unfinished: false,
         }))
     }
@@ -162,8 +176,10 @@ struct Cipher {
     name: String,
     mode: Mode,
     encrypts: bool,
-    block_len: usize,
-    max_piece: usize,
+    in_place: Option<InPlace>,
+    /// What all but a message's last piece must be a multiple of.
+    granularity: usize,
+    needs_whole_message: bool,
     /// Botan 3 refuses to start an AEAD message while another is open.
     is_unfinished: bool,
 }
@@ -191,7 +207,7 @@ impl Cipher {
 
 impl Engine for Cipher {
     fn kernel(&self) -> String {
-        format!("FFI {}", self.name)
+        format!("{} {}", if self.in_place.is_some() { "Cipher_Mode" } else { "FFI" }, self.name)
     }
 
     fn set_key(&mut self, key: &[u8]) -> Result<()> {
@@ -223,11 +239,15 @@ impl Engine for Cipher {
     }
 
     fn update(&mut self, piece: &mut [u8]) -> Result<()> {
+        if let Some(in_place) = &mut self.in_place {
+            in_place.process(piece);
+            return Ok(());
+        }
         if self.mode.is_aead() {
             return self.feed(0, piece, piece.len());
         }
         if self.mode != Mode::Ecb {
-            let mut pieces = piece.chunks_mut(self.max_piece);
+            let mut pieces = piece.chunks_mut(PIECE);
             return pieces
                 .try_for_each(|part| self.feed(BOTAN_CIPHER_UPDATE_FLAG_FINAL, part, part.len()));
         }
@@ -237,16 +257,25 @@ impl Engine for Cipher {
         };
         let data = piece.as_mut_ptr();
         // SAFETY: the object is a live block cipher, which works in place on these whole blocks.
-        self.botan.check(unsafe { apply(self.handle, data, data, piece.len() / self.block_len) })
+        self.botan.check(unsafe { apply(self.handle, data, data, piece.len() / self.granularity) })
     }
 
     fn finish(&mut self, piece: &mut [u8]) -> Result<()> {
-        if !self.mode.is_aead() {
+        let is_aead = self.mode.is_aead();
+        if !is_aead && !self.needs_whole_message {
             return self.update(piece);
         }
         self.is_unfinished = false;
-        let input_len = piece.len().saturating_sub(if self.encrypts { 16 } else { 0 });
-        self.feed(BOTAN_CIPHER_UPDATE_FLAG_FINAL, piece, input_len)
+        let mut bulk_len = 0;
+        if let Some(in_place) = &mut self.in_place {
+            // The final call needs the tag, or more than a block to steal ciphertext from.
+            let ending_len = if is_aead { 16 } else { self.granularity + 1 };
+            bulk_len = piece.len().saturating_sub(ending_len) / self.granularity * self.granularity;
+            in_place.process(&mut piece[..bulk_len]);
+        }
+        let ending = &mut piece[bulk_len..];
+        let input_len = ending.len().saturating_sub(if is_aead && self.encrypts { 16 } else { 0 });
+        self.feed(BOTAN_CIPHER_UPDATE_FLAG_FINAL, ending, input_len)
     }
 }
 
