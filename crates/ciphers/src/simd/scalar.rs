@@ -39,6 +39,18 @@ pub(crate) fn grouped<W: Word>(word: W) -> W {
     word.opaque()
 }
 
+/// Returns `word`, and has the compiler finish it before it starts on the next word that comes here.
+/// Left free, it mixes the rounds of interleaved blocks until it runs out of registers.
+#[inline(always)]
+pub(crate) fn in_order(word: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        std::arch::asm!("/* {} */", in(reg) word, options(nostack, preserves_flags));
+    }
+    word
+}
+
 /// The entry of `table` at byte number `byte` of `word`, 0 being the lowest.
 #[inline(always)]
 pub(crate) fn entry<T: Copy>(table: &[T; 256], word: impl Word, byte: usize) -> T {

@@ -9,7 +9,7 @@ use crate::Direction;
 use crate::block::{BlockCipher, load_be, store_be, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::lookup::Tables;
-use crate::simd::scalar::{entry, grouped};
+use crate::simd::scalar::{entry, grouped, in_order};
 
 pub(crate) static FAMILY: Family = Family {
     name: "blowfish",
@@ -59,10 +59,10 @@ impl Blowfish {
         blocks.iter_mut().for_each(|[left, _]| *left ^= first);
         for [for_right, for_left] in p.as_chunks().0 {
             for [left, right] in &mut blocks {
-                *right = grouped(*right ^ for_right) ^ self.f(*left);
+                *right = in_order(grouped(*right ^ for_right) ^ self.f(*left));
             }
             for [left, right] in &mut blocks {
-                *left = grouped(*left ^ for_left) ^ self.f(*right);
+                *left = in_order(grouped(*left ^ for_left) ^ self.f(*right));
             }
         }
         blocks.map(|[left, right]| [right ^ last, left])
