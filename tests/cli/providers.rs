@@ -71,10 +71,9 @@ impl Bench {
             return false;
         }
         assert_eq!(self.sample(&file).is_some(), self.has_files, "{}", file.to_line());
-        // Stealing ciphertext from a single block is not defined everywhere.
-        if !operation.mode.name().starts_with("cbc-cs") {
-            assert!(self.sample(&Job::KeySetup { operation, generate: false }).is_some());
-        }
+        // Not every library steals ciphertext from a single block, but none may fail at it.
+        let may_lack = operation.mode == Mode::CbcCs3;
+        assert!(self.sample(&Job::KeySetup { operation, generate: false }).is_some() || may_lack);
         true
     }
 

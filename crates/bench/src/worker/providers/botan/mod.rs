@@ -265,6 +265,9 @@ impl Engine for Cipher {
         if !is_aead && !self.needs_whole_message {
             return self.update(piece);
         }
+        if self.mode == Mode::CbcCs3 && piece.len() <= self.granularity {
+            return Err(Error::Unsupported("needs more than a block to steal ciphertext".into()));
+        }
         self.is_unfinished = false;
         let mut bulk_len = 0;
         if let Some(in_place) = &mut self.in_place {
