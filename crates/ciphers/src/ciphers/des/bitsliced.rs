@@ -22,7 +22,7 @@ type State<V> = [Half<V>; 2];
 const LONGEST_BATCH: usize = 4096;
 
 /// A batch of any width takes about as long as this many blocks do by tables.
-const FEWEST_BLOCKS: usize = 26;
+const FEWEST_BLOCKS: usize = 22;
 
 pub(super) fn process<I: Bitslice, const PASSES: usize>(
     isa: I,

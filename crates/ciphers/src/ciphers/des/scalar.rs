@@ -51,6 +51,18 @@ fn round(left: u64, right: u64, key: u64) -> u64 {
     grouped(first) ^ grouped(grouped(c ^ e) ^ grouped(f ^ g))
 }
 
+/// [`round`] in fewer instructions but more cycles, for blocks that hide each other's latency.
+#[inline(always)]
+fn compact_round(mut left: u64, right: u64, key: u64) -> u64 {
+    let mut inputs = right ^ key;
+    for byte in [0, 2, 4, 6] {
+        let [first, second] = [inputs & 0xff, inputs >> 8 & 0xff].map(|index| index as usize);
+        left = grouped(left ^ OUTPUTS[64 * byte + first]) ^ OUTPUTS[64 * (byte + 1) + second];
+        inputs = grouped(inputs >> 16);
+    }
+    left
+}
+
 /// Every round of every pass, on `N` blocks side by side.
 #[inline(always)]
 pub(super) fn rounds<const N: usize>(
@@ -58,6 +70,7 @@ pub(super) fn rounds<const N: usize>(
     direction: Direction,
     mut blocks: [Block; N],
 ) -> [Block; N] {
+    let round = if N == 1 { round } else { compact_round };
     for (schedule, direction) in passes(keys, direction) {
         let key = |round| schedule.round_keys[super::schedule::key_number(direction, round)];
         for pair in 0..8 {
