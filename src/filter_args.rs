@@ -2,8 +2,7 @@
 
 use cipherlab_ciphers::{Backend, Mode, Spec};
 use cipherlab_common::text::{nearest, printable};
-use cipherlab_common::units::parse_size;
-use cipherlab_results::{Filter, Operation, Results, Workload};
+use cipherlab_results::{Filter, Operation, Results, Workload, parse_count, parse_sizes};
 
 use crate::exit::wrong_call;
 
@@ -23,7 +22,7 @@ pub struct CaseArgs {
     pub direction: Vec<Operation>,
 
     /// Sizes of messages or files, such as 64,16KiB; 16..1MiB sweeps in steps of four times
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_sizes)]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = |text: &str| parse_sizes(text).map(Sizes))]
     size: Vec<Sizes>,
 
     /// Backends of our own ciphers, as in `cipherlab list backends`, or auto
@@ -41,21 +40,6 @@ pub struct CaseArgs {
 
 #[derive(Clone)]
 struct Sizes(Vec<u64>);
-
-fn parse_sizes(text: &str) -> anyhow::Result<Sizes> {
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let (first, last) = (parse_size(first)?, parse_size(last)?);
-    anyhow::ensure!(
-        (1..=last).contains(&first),
-        "sizes must be above zero, and a sweep must go upwards"
-    );
-    let steps = std::iter::successors(Some(first), |size| size.checked_mul(4));
-    Ok(Sizes(steps.take_while(|&size| size < last).chain([last]).collect()))
-}
-
-pub fn parse_count(text: &str) -> Result<u32, &'static str> {
-    text.trim().parse().map_err(|_| "it is not a whole number")
-}
 
 impl CaseArgs {
     pub fn sizes(&self) -> Vec<u64> {

@@ -5,7 +5,6 @@ mod commands;
 mod exit;
 mod filter_args;
 mod recipe;
-mod results_folder;
 mod secret;
 mod summary;
 mod terminal;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use cipherlab_results::{Change, Comparison, Results};
 use serde_json::{Value, json};
 
@@ -69,10 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // A filter may have taken all of a run's rows.
     comparisons
         .retain(|comparison| !(comparison.changes.is_empty() && comparison.only_new.is_empty()));
-    ensure!(
-        comparisons.iter().any(|comparison| !comparison.changes.is_empty()),
-        "the results have no row in common; measure the same cases with `cipherlab bench --rerun OLD.json`"
-    );
+    Comparison::ensure_overlap(&comparisons).map_err(anyhow::Error::msg)?;
     match args.format {
         Format::Table => Page::of_comparisons(&comparisons, args.all).print()?,
         Format::Json => {

@@ -5,6 +5,7 @@
 mod cases;
 pub mod client;
 pub mod data;
+mod folder;
 pub mod hosts;
 mod machine;
 pub mod protocol;
@@ -15,5 +16,6 @@ pub mod survey;
 pub mod targets;
 pub mod worker;
 
+pub use folder::ResultsFolder;
 pub use run::{Forecast, estimate, run};
 pub use setup::{Error, Setup};

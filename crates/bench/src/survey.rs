@@ -22,21 +22,22 @@ pub struct ProviderEntry {
 /// Starts each provider in turn. A runtime's first start builds its worker, which takes seconds.
 pub fn providers(progress: &dyn Progress) -> Vec<ProviderEntry> {
     progress.begin("Looking for providers", Some(Kind::ALL.len() as u64), Unit::Steps);
-    let entry = |kind: Kind| {
-        let hello = Worker::start(&kind.into(), progress).map(|worker| worker.hello().clone());
-        progress.advance(1);
-        let (version, path, note) = match hello {
-            Ok(hello) => (Some(hello.version), hello.path, hello.note),
-            Err(failure) => (None, None, Some(failure.to_string())),
-        };
-        ProviderEntry {
-            name: kind.name(),
-            available: version.is_some(),
-            default: kind.is_native(),
-            version,
-            path,
-            note,
-        }
+    let entries = Kind::ALL.into_iter().map(|kind| provider(kind, progress));
+    entries.inspect(|_| progress.advance(1)).collect()
+}
+
+pub fn provider(kind: Kind, progress: &dyn Progress) -> ProviderEntry {
+    let hello = Worker::start(&kind.into(), progress).map(|worker| worker.hello().clone());
+    let (version, path, note) = match hello {
+        Ok(hello) => (Some(hello.version), hello.path, hello.note),
+        Err(failure) => (None, None, Some(failure.to_string())),
     };
-    Kind::ALL.map(entry).into()
+    ProviderEntry {
+        name: kind.name(),
+        available: version.is_some(),
+        default: kind.is_native(),
+        version,
+        path,
+        note,
+    }
 }

@@ -9,7 +9,7 @@ use std::hash::Hash;
 
 use crate::drift::best_time;
 use crate::stats::{self, ALPHA, Estimate};
-use crate::{Difference, Drift, Machine, Ratio, Results, Row, Run, Sample};
+use crate::{Difference, Drift, Machine, Ratio, Results, Row, Run, Sample, Workload};
 
 /// A new run against an old one.
 #[derive(Clone, Debug)]
@@ -36,6 +36,24 @@ pub struct Change<'a> {
 }
 
 impl Change<'_> {
+    /// The work, in words that tell it from every other row's.
+    pub fn case(&self) -> String {
+        let task = &self.new.task;
+        let content =
+            Some(&task.content).filter(|content| !matches!(content.as_str(), "" | "random"));
+        let variant = Some(&task.variant).filter(|_| task.workload == Workload::Together);
+        content
+            .into_iter()
+            .chain(variant)
+            .fold(task.to_string(), |text, part| format!("{text}, {part}"))
+    }
+
+    /// Who did the work in the two runs.
+    pub fn contenders(&self) -> String {
+        let (old, new) = (self.old.contender(), self.new.contender());
+        if old == new { new } else { format!("{old} to {new}") }
+    }
+
     pub fn difference(&self) -> Difference {
         Ratio { estimate: self.ratio, paired: false }.difference()
     }
@@ -94,6 +112,43 @@ impl<'a> Comparison<'a> {
         let mut changes: Vec<Change> = pairs.into_iter().map(change).collect();
         changes.sort_by(|a, b| a.ratio.value.total_cmp(&b.ratio.value));
         Self { old, new, drift, changes, only_old, only_new }
+    }
+
+    /// What the ratios rest on, in words. `times` writes a ratio.
+    pub fn basis(&self, times: fn(f64) -> String) -> String {
+        let mut text = match self.drift {
+            _ if !self.is_same_machine() => {
+                "The machines differ, so median speeds are compared as they are.".to_owned()
+            }
+            None => "Speeds are each run's best 5%. The runs share no reference workloads, so the \
+                     machine's drift is not corrected."
+                .to_owned(),
+            Some(drift) => format!(
+                "Speeds are each run's best 5%. Ratios are corrected for the machine's own pace, \
+                 which was {} for serial code and {} for parallel code.",
+                times(drift.latency),
+                times(drift.throughput)
+            ),
+        };
+        for new in &self.new.providers {
+            if let Some(old) = self
+                .old
+                .providers
+                .iter()
+                .find(|old| old.name == new.name && old.version != new.version)
+            {
+                text += &format!(" {} went from {} to {}.", new.name, old.version, new.version);
+            }
+        }
+        text
+    }
+
+    /// Fails unless some comparison has something to say.
+    pub fn ensure_overlap(comparisons: &[Self]) -> Result<(), &'static str> {
+        let overlaps = comparisons.iter().any(|comparison| !comparison.changes.is_empty());
+        overlaps.then_some(()).ok_or(
+            "the results have no row in common; measure the same cases with `cipherlab bench --rerun OLD.json`",
+        )
     }
 
     pub fn is_same_machine(&self) -> bool {

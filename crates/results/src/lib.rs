@@ -4,6 +4,7 @@
 //! Everything else here is a view computed from those samples, so that the terminal, the report and
 //! the web page always agree: [`Row::throughput`], [`Ratio`], [`rank`], [`Answer`], [`Filter`].
 
+mod amounts;
 mod answer;
 mod comparison;
 mod drift;
@@ -21,6 +22,7 @@ mod storage;
 pub mod study;
 mod sweep;
 
+pub use amounts::{parse_count, parse_sizes};
 pub use answer::{Answer, Pick};
 pub use comparison::{Change, Comparison};
 pub use drift::Drift;

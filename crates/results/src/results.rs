@@ -48,6 +48,18 @@ pub struct Run {
     pub warnings: Vec<Warning>,
 }
 
+impl Run {
+    /// Where, when and with which release it ran.
+    pub fn summary(&self) -> String {
+        format!(
+            "{}, {}, cipherlab {}",
+            self.machine.summary(),
+            self.started,
+            self.cipherlab_version
+        )
+    }
+}
+
 /// A library or runtime that took part.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Provider {

@@ -7,10 +7,12 @@ use cipherlab_bench::client::ProviderSpec;
 use cipherlab_bench::hosts::{Fleet, Host, RemoteProgram};
 use cipherlab_bench::{Setup, targets::Target};
 use cipherlab_common::units::{parse_duration, parse_size};
-use cipherlab_results::{Content, Filter, Plan, Results, Scheme, Selection, Settings, Workload};
+use cipherlab_results::{
+    Content, Filter, Plan, Results, Scheme, Selection, Settings, Workload, parse_count,
+};
 
 use crate::exit::wrong_call;
-use crate::filter_args::{self, CaseArgs, parse_count};
+use crate::filter_args::{self, CaseArgs};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,24 +2,17 @@
 
 mod args;
 
-use std::time::{Duration, Instant};
-
 use anyhow::bail;
-use cipherlab_bench::{Setup, hosts};
+use cipherlab_bench::{ResultsFolder, Setup, hosts};
 use cipherlab_common::Progress;
 use cipherlab_common::text::printable_path;
-use cipherlab_common::units::format_duration;
 use cipherlab_results::{GapKind, Plan, Results};
 
 use crate::exit::wrong_call;
-use crate::results_folder::ResultsFolder;
 use crate::summary::{self, Page};
 use crate::terminal::{self, ProgressBar};
 pub use args::Args;
 use args::Format;
-
-/// How much measuring a crash or a power cut can lose.
-const SAVE_EVERY: Duration = Duration::from_secs(30);
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.serve {
@@ -34,11 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let plan = args.plan()?;
     if args.dry_run {
         let forecast = cipherlab_bench::estimate(&plan, &args.setup()).map_err(failure)?;
-        return terminal::print(format!(
-            "{} cases, about {}",
-            forecast.cases,
-            format_duration(forecast.duration)
-        ));
+        return terminal::print(forecast);
     }
     let mut folder = (!args.output.no_save)
         .then(|| ResultsFolder::create(args.output.out_dir.clone()))
@@ -86,21 +75,13 @@ pub fn measure_here(
     mut folder: Option<&mut ResultsFolder>,
     progress: &dyn Progress,
 ) -> anyhow::Result<Results> {
-    let mut last_saved = Instant::now();
-    let mut keep = |so_far: &Results| {
-        if let Some(folder) = folder.as_mut().filter(|_| last_saved.elapsed() > SAVE_EVERY) {
-            folder
-                .write("results.json", &so_far.to_json())
-                .unwrap_or_else(|error| progress.notice(&format!("{error:#}")));
-            last_saved = Instant::now();
-        }
-    };
+    let mut keep = |so_far: &Results| folder.iter_mut().for_each(|f| f.keep(so_far, progress));
     cipherlab_bench::run(plan, setup, progress, &mut keep).map_err(failure)
 }
 
 fn save(folder: &mut ResultsFolder, results: &Results) -> anyhow::Result<()> {
-    folder.write("results.json", &results.to_json())?;
-    folder.write("report.html", &cipherlab_report::html(results))?;
+    folder.write_all(&cipherlab_report::folder_of(results))?;
+    folder.remarks().iter().for_each(terminal::note);
     terminal::note(format!(
         "Saved results.json and report.html in {}",
         printable_path(folder.path())

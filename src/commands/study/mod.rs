@@ -5,20 +5,18 @@ mod show;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
-use cipherlab_bench::Setup;
+use anyhow::bail;
 use cipherlab_bench::client::ProviderSpec;
 use cipherlab_bench::study::{self, Scale, USUAL_TIME};
+use cipherlab_bench::{ResultsFolder, Setup};
 use cipherlab_common::Progress;
 use cipherlab_common::text::{self, nearest, printable_path};
-use cipherlab_common::units::{format_duration, parse_duration};
-use cipherlab_report::Page;
+use cipherlab_common::units::parse_duration;
 use cipherlab_results::study::{BUILT_IN, Findings, MAX_FILE_BYTES, Study};
 use cipherlab_results::{Plan, Results};
 
 use super::bench::{check, failure, measure_here};
 use crate::exit::wrong_call;
-use crate::results_folder::ResultsFolder;
 use crate::summary;
 use crate::terminal::{self, Format, ProgressBar};
 
@@ -135,8 +133,6 @@ fn measure(file: &StudyFile, Args { run, out_dir, format, .. }: Args) -> anyhow:
         ..study::plan(&file.study, scale, &setup).map_err(failure)?
     };
     let forecast = cipherlab_bench::estimate(&plan, &setup).map_err(failure)?;
-    let forecast =
-        format!("{} cases, about {}", forecast.cases, format_duration(forecast.duration));
     if run.dry_run {
         return terminal::print(forecast);
     }
@@ -168,16 +164,9 @@ fn report(
     mut folder: ResultsFolder,
     format: Format,
 ) -> anyhow::Result<()> {
-    let files = [
-        ("results.json", results.to_json()),
-        ("report.html", Page::of_study(findings, results).html()),
-        (
-            "findings.json",
-            serde_json::to_string_pretty(findings).context("cannot write the findings")? + "\n",
-        ),
-        ("study.toml", file.text.clone()),
-    ];
-    let saved = files.iter().try_for_each(|(name, content)| folder.write(name, content));
+    let files = cipherlab_report::folder_of_study(&file.text, findings, results);
+    let saved = folder.write_all(&files).map_err(Into::into);
+    folder.remarks().iter().for_each(terminal::note);
     summary::warn_of_noise(results);
     match format {
         Format::Table => show::findings(findings).and(saved)?,

@@ -9,10 +9,12 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
 use std::time::Duration;
 
 use cipherlab_ciphers::Backend;
 use cipherlab_common::Progress;
+use cipherlab_common::units::format_duration;
 use cipherlab_results::{Plan, Provider, Results, Run};
 
 use crate::cases::{self, Case};
@@ -71,6 +73,12 @@ pub struct Forecast {
     pub cases: usize,
     /// Rough for large inputs and fixed rounds, since it guesses the ciphers' speeds.
     pub duration: Duration,
+}
+
+impl fmt::Display for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} cases, about {}", self.cases, format_duration(self.duration))
+    }
 }
 
 /// Checks a plan and estimates its time, without starting anything.

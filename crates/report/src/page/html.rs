@@ -35,14 +35,19 @@ impl Page {
             let drawing: Vec<_> = self
                 .sections
                 .iter()
-                .map(|section| scope.spawn(|| html_of(&section.blocks)))
+                .map(|section| scope.spawn(|| Block::html_of(&section.blocks)))
                 .collect();
             let filters = self.filters();
             let drawn = drawing
                 .into_iter()
                 .map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
             let sections = self.sections.iter().zip(drawn).collect();
-            render(&Fragment { page: self, opening: html_of(&self.opening), filters, sections })
+            render(&Fragment {
+                page: self,
+                opening: Block::html_of(&self.opening),
+                filters,
+                sections,
+            })
         })
     }
 
@@ -73,8 +78,11 @@ impl Section {
     }
 }
 
-fn html_of(blocks: &[Block]) -> String {
-    blocks.iter().map(|block| render(&BlockHtml { block })).collect()
+impl Block {
+    /// Blocks without a page around them, for a document that has the [`assets`].
+    pub fn html_of(blocks: &[Self]) -> String {
+        blocks.iter().map(|block| render(&BlockHtml { block })).collect()
+    }
 }
 
 #[derive(Template)]

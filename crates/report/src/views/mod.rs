@@ -4,6 +4,7 @@
 //! one figure is as many charts as the results have conditions. Whatever the results cannot fill
 //! is left out.
 
+mod comparison;
 mod contrast;
 mod curves;
 mod entry;

@@ -1,0 +1,122 @@
+//! The folder in which a benchmark or a study saves its results and its report.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use cipherlab_common::Progress;
+use cipherlab_common::text::printable_path;
+use cipherlab_results::Results;
+
+/// How much measuring a crash or a power cut can lose.
+const SAVE_EVERY: Duration = Duration::from_secs(30);
+
+/// Made before the work starts, so that no long run ends with nowhere to save.
+pub struct ResultsFolder {
+    path: PathBuf,
+    is_dated: bool,
+    /// The files of this run, which it may replace.
+    written: Vec<String>,
+    last_kept: Instant,
+    remarks: Vec<String>,
+}
+
+impl ResultsFolder {
+    /// Where dated folders go.
+    pub const PARENT: &str = "cipherlab-results";
+
+    /// The given folder, or a new dated one under `cipherlab-results`.
+    pub fn create(given: Option<PathBuf>) -> io::Result<Self> {
+        let shown = printable_path(given.as_deref().unwrap_or(Self::PARENT.as_ref()));
+        let is_dated = given.is_none();
+        let path = given.map_or_else(dated_folder, |path| fs::create_dir_all(&path).map(|()| path));
+        let writable = path.and_then(|path| tempfile::tempfile_in(&path).map(|_| path));
+        let path = writable.map_err(|cause| {
+            io::Error::other(format!(
+                "cannot save results in {shown}: {cause}; choose another --out-dir"
+            ))
+        })?;
+        Ok(Self {
+            path,
+            is_dated,
+            written: Vec::new(),
+            last_kept: Instant::now(),
+            remarks: Vec::new(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Says which earlier files were set aside.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
+    }
+
+    /// Saves the results of a run that is still going, unless that was done lately.
+    pub fn keep(&mut self, so_far: &Results, progress: &dyn Progress) {
+        if self.last_kept.elapsed() > SAVE_EVERY {
+            self.write("results.json", &so_far.to_json())
+                .unwrap_or_else(|error| progress.notice(&error.to_string()));
+            self.last_kept = Instant::now();
+        }
+    }
+
+    /// Writes files, given as names and contents.
+    pub fn write_all(&mut self, files: &[(&str, String)]) -> io::Result<()> {
+        files.iter().try_for_each(|(name, content)| self.write(name, content))
+    }
+
+    /// Writes a file whole or not at all. An earlier run's file of that name is kept under a number.
+    fn write(&mut self, name: &str, content: &str) -> io::Result<()> {
+        let path = self.path.join(name);
+        let unfinished = self.path.join(format!(".{name}.{}", std::process::id()));
+        let saved = fs::write(&unfinished, content).and_then(|()| {
+            if !self.written.iter().any(|written| written == name) {
+                self.remarks.extend(set_aside(&path)?);
+                self.written.push(name.to_owned());
+            }
+            fs::rename(&unfinished, &path)
+        });
+        saved.inspect_err(|_| drop(fs::remove_file(&unfinished))).map_err(|cause| {
+            io::Error::other(format!("cannot save {}: {cause}", printable_path(&path)))
+        })
+    }
+}
+
+impl Drop for ResultsFolder {
+    fn drop(&mut self) {
+        if self.is_dated && self.written.is_empty() {
+            // These fail, rightly, unless the folders are empty.
+            fs::remove_dir(&self.path).and_then(|()| fs::remove_dir(Self::PARENT)).ok();
+        }
+    }
+}
+
+fn dated_folder() -> io::Result<PathBuf> {
+    fs::create_dir_all(ResultsFolder::PARENT)?;
+    let date = jiff::Zoned::now().strftime("%Y-%m-%d-%H%M%S").to_string();
+    let (mut path, mut number) = (Path::new(ResultsFolder::PARENT).join(&date), 1);
+    loop {
+        match fs::create_dir(&path) {
+            Err(taken) if taken.kind() == ErrorKind::AlreadyExists => number += 1,
+            made => return made.map(|()| path),
+        }
+        path.set_file_name(format!("{date}-{number}"));
+    }
+}
+
+/// Moves a file out of the way, and says so.
+fn set_aside(path: &Path) -> io::Result<Option<String>> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let mut names = (1..).map(|number| path.with_extension(format!("{number}.{extension}")));
+    let free =
+        names.find(|name| name.symlink_metadata().is_err()).expect("the numbers never run out");
+    fs::rename(path, &free)?;
+    Ok(Some(format!("Kept the earlier {} as {}", printable_path(path), printable_path(&free))))
+}

@@ -1,0 +1,88 @@
+//! The page that sets one run against another.
+
+use cipherlab_results::{Change, Comparison, Difference};
+
+use crate::{
+    Axis, Block, Card, Cell, Chart, Column, Figure, Group, Hue, Label, Page, Scale, Section,
+    Series, Table, Tone, Unit, Value,
+};
+
+/// The chart keeps this many of the largest changes.
+const MOST_BARS: usize = 24;
+
+const VERDICTS: [(Difference, &str, Tone, Hue); 3] = [
+    (Difference::Faster, "faster", Tone::Good, Hue::Green),
+    (Difference::Slower, "slower", Tone::Bad, Hue::Vermilion),
+    (Difference::Tie, "tie", Tone::Neutral, Hue::Grey),
+];
+
+impl Page {
+    pub fn of_comparisons(comparisons: &[Comparison]) -> Self {
+        let mut page = Self::new("What changed", "Ratios are the new speed over the old.");
+        let overlapping = comparisons.iter().filter(|comparison| !comparison.changes.is_empty());
+        for (number, comparison) in (1..).zip(overlapping) {
+            let Comparison { old, new, .. } = comparison;
+            let runs = vec![("Old".into(), old.summary()), ("New".into(), new.summary())];
+            page.push(
+                Section::new(format!("{number}. {} against {}", new.name, old.name))
+                    .with(Block::Cards(cards(comparison)))
+                    .with(Block::Facts(runs))
+                    .with(Block::Text(comparison.basis(|ratio| Unit::Ratio.format(ratio))))
+                    .with(Figure::new("changes", [chart(comparison)]))
+                    .with(table(comparison)),
+            );
+        }
+        page
+    }
+}
+
+fn cards(comparison: &Comparison) -> Vec<Card> {
+    let counts = VERDICTS.map(|(difference, word, ..)| {
+        let rows = comparison.changes.iter().filter(|change| change.difference() == difference);
+        format!("{} {}", rows.count(), if difference == Difference::Tie { "tied" } else { word })
+    });
+    let (only_old, only_new) = (comparison.only_old.len(), comparison.only_new.len());
+    vec![
+        Card::new("Overall", Unit::Ratio.format(comparison.overall()))
+            .reason("The geometric mean of the ratios. Their intervals hold together at 95%."),
+        Card::new("Rows in both runs", counts.join(", "))
+            .reason(format!("{only_old} more are only in the old run, and {only_new} in the new.")),
+    ]
+}
+
+fn verdict(change: &Change) -> (&'static str, Tone, Hue) {
+    let found = VERDICTS.into_iter().find(|verdict| verdict.0 == change.difference());
+    let (_, word, tone, hue) = found.expect("every difference has a verdict");
+    (word, tone, hue)
+}
+
+fn chart(comparison: &Comparison) -> Chart {
+    let mut changes: Vec<&Change> = comparison.changes.iter().collect();
+    changes.sort_by(|a, b| b.ratio.value.ln().abs().total_cmp(&a.ratio.value.ln().abs()));
+    let groups = changes.iter().map(|change| {
+        let (word, _, hue) = verdict(change);
+        let name = format!("{}, {}", change.case(), change.contenders());
+        let value = Value::new(change.ratio.value).between(change.ratio.low, change.ratio.high);
+        Group::new(Label::new(name, change.new.is_weak())).bar(Series::new(word, hue), value)
+    });
+    let axis = Axis::new("New speed over old", Unit::Ratio).scale(Scale::Log);
+    Chart::bars("The largest changes", axis, groups.collect()).first_rows(MOST_BARS)
+}
+
+fn table(comparison: &Comparison) -> Table {
+    let texts = ["Case", "Library", "Verdict"].map(Column::text);
+    let ratios = ["Ratio", "Low", "High"].map(|title| Column::number(title, Unit::Ratio));
+    let speeds = ["Old", "New"].map(|title| Column::number(title, Unit::named("")));
+    let mut table =
+        Table::new("changes", "Every row", texts.into_iter().chain(ratios).chain(speeds))
+            .note("Speeds are in MB/s, or in calls a second where no bytes move.");
+    for change @ Change { ratio, speeds, .. } in &comparison.changes {
+        let (word, tone, _) = verdict(change);
+        let case = Label::new(change.case(), change.new.is_weak());
+        let texts = [case.into(), change.contenders().into(), Cell::badge(word, tone)];
+        let numbers = [ratio.value, ratio.low, ratio.high, speeds[0], speeds[1]];
+        let is_known = |number: &f64| number.is_normal();
+        table.push(texts.into_iter().chain(numbers.map(|n| Some(n).filter(is_known).into())));
+    }
+    table
+}
