@@ -23,6 +23,7 @@ mod receive;
 mod send;
 
 // The web page
+mod ui;
 
 // Ciphers
 mod block;
@@ -79,6 +80,7 @@ commands! {
     Send => send,
 
     // The web page
+    Ui => ui,
 
     // Ciphers
     List => list,

@@ -1,0 +1,106 @@
+// Starts the page, and moves between its screens.
+
+import { Action } from "./action.js";
+import { call, connection, Problem, takeToken } from "./api.js";
+import { fillChoices, keepBenchmarkSensible, markMissingLibraries } from "./choices.js";
+import { setUpCiphers } from "./ciphers.js";
+import { part, parts } from "./dom.js";
+import { fillSlots, setText } from "./elements.js";
+import { switchTheme } from "./report.js";
+import { SavedResults } from "./saved.js";
+
+const tabs = part(document, ".top nav", HTMLElement);
+const screens = parts(document, ".screen", HTMLElement);
+
+/** @returns {Promise<void>} */
+async function start() {
+  /** @type {import("./choices.js").Catalogue} */
+  const catalogue = await call("catalogue");
+  fillSlots(document);
+  fillChoices(catalogue);
+  setText(document, "#version", catalogue.version);
+  setText(document, "#default-suite", catalogue.default_suite);
+  for (const input of parts(document, "[type=text]", HTMLInputElement)) {
+    Object.assign(input, { spellcheck: false, autocomplete: "off" });
+  }
+
+  const roots = parts(document, "[data-action]", HTMLElement);
+  const actions = Object.fromEntries(roots.map((root) => [root.dataset.action ?? "", new Action(root)]));
+  keepBenchmarkSensible(actions.bench.form);
+  linkReceiverToSender(actions.receive, actions.send);
+  const saved = new SavedResults(part(document, "#saved", HTMLElement));
+  window.addEventListener("hashchange", () => showScreen(saved));
+  tabs.hidden = false;
+  showScreen(saved);
+
+  await Promise.all([
+    ...Object.values(actions).map((action) => action.resume()),
+    setUpCiphers(part(document, "#calculator", HTMLElement), catalogue),
+    markMissingLibraries(),
+  ]);
+  document.body.classList.add("ready");
+}
+
+/** @param {SavedResults} saved */
+function showScreen(saved) {
+  const current = screens.find((screen) => `#${screen.dataset.screen}` === location.hash) ?? screens[0];
+  for (const screen of screens) screen.hidden = screen !== current;
+  for (const tab of parts(tabs, "a", HTMLAnchorElement)) {
+    tab.ariaCurrent = tab.hash === `#${current.dataset.screen}` ? "page" : null;
+  }
+  document.title = `${part(current, "h1", HTMLElement).textContent} · cipherlab`;
+  window.scrollTo(0, 0);
+  // Charts that arrived while their screen was hidden had no width to fit.
+  window.dispatchEvent(new Event("resize"));
+  if (current.dataset.screen === "results") saved.refresh();
+}
+
+/**
+ * Lets the user try a transfer without a second machine.
+ * @param {Action} receiver
+ * @param {Action} sender
+ */
+function linkReceiverToSender(receiver, sender) {
+  const control = (/** @type {Action} */ { form }, /** @type {string} */ name) =>
+    part(form, `[name=${name}]`, HTMLInputElement);
+  setText(document, "[data-action=receive] .cancel", "Stop");
+  part(document, "[data-action=receive] .try", HTMLElement).addEventListener("click", () => {
+    const { address = "", passphrase = null } = receiver.panel.receiver ?? {};
+    control(sender, "address").value = address.replace(/^0\.0\.0\.0:/, "127.0.0.1:").replace("[::]", "[::1]");
+    control(sender, "secret").value = passphrase ?? control(receiver, "secret").value;
+    sender.form.dispatchEvent(new Event("input"));
+    part(sender.form, "[type=file]", HTMLElement).focus();
+  });
+}
+
+function setUpTheme() {
+  const { dataset } = document.documentElement;
+  const chosen = sessionStorage.getItem("theme");
+  if (chosen) dataset.theme = chosen;
+  part(document, "#theme", HTMLElement).addEventListener("click", () => {
+    switchTheme();
+    sessionStorage.setItem("theme", dataset.theme ?? "");
+  });
+}
+
+function watchConnection() {
+  const banner = part(document, "#offline", HTMLElement);
+  connection.addEventListener("offline", () => (banner.hidden = false));
+  connection.addEventListener("online", () => (banner.hidden = true));
+  connection.addEventListener("locked", () => {
+    for (const element of [banner, tabs, ...screens]) element.hidden = true;
+    part(document, "#locked", HTMLElement).hidden = false;
+  });
+}
+
+takeToken();
+// Pasting a new address of the same server changes only the fragment, and loads nothing.
+window.addEventListener("hashchange", () => takeToken() && location.reload());
+// A file dropped beside its target would replace the page.
+for (const type of ["dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
+setUpTheme();
+watchConnection();
+start().catch((problem) => {
+  // The banner or the locked screen has told of a lost connection.
+  if (!(problem instanceof Problem)) throw problem;
+});

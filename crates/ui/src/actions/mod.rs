@@ -1,0 +1,104 @@
+//! The long-running things that a form can ask for. Each mirrors the command of the same name.
+
+mod bench;
+mod decrypt;
+mod encrypt;
+mod outputs;
+mod receive;
+mod send;
+mod study;
+
+use serde::{Deserialize, Serialize};
+
+use crate::command_line::CommandLine;
+use crate::form::Form;
+use crate::job::Job;
+use crate::problem::{Problem, Result};
+use crate::uploads::{Upload, Uploads, plain_name};
+
+const MOST_FILES: usize = 1000;
+
+/// A form that has been read. Its `file` fields name the files, whose contents come only to `run`.
+pub trait Action: Send {
+    /// What would happen. It is asked while the user types, with no secret and perhaps no file.
+    fn preview(&self, form: &Form, uploads: &Uploads) -> Result<Preview>;
+
+    /// Demands what a preview can do without.
+    fn check(&self, _form: &Form) -> Result<()> {
+        Ok(())
+    }
+
+    fn run(&self, form: &Form, files: &[Upload], job: &Job) -> Result<()>;
+}
+
+#[derive(Default, Serialize)]
+pub struct Preview {
+    pub commands: Vec<String>,
+    /// How much work it is.
+    pub forecast: String,
+    pub warnings: Vec<String>,
+}
+
+impl Preview {
+    fn of(lines: impl IntoIterator<Item = CommandLine>) -> Self {
+        Self {
+            commands: lines.into_iter().map(|line| line.to_string()).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Bench,
+    Study,
+    Encrypt,
+    Decrypt,
+    Send,
+    Receive,
+}
+
+impl Kind {
+    pub fn read(self, form: &Form) -> Result<Box<dyn Action>> {
+        if form.all("file").count() > MOST_FILES {
+            let advice = "for more, give the command a folder";
+            return Err(Problem::at("file", format!("the limit is {MOST_FILES} files; {advice}")));
+        }
+        Ok(match self {
+            Self::Bench => Box::new(bench::Bench::read(form)?),
+            Self::Study => Box::new(study::Rerun::read(form)?),
+            Self::Encrypt => Box::new(encrypt::Encrypt::read(form)?),
+            Self::Decrypt => Box::new(decrypt::Decrypt::read(form)?),
+            Self::Send => Box::new(send::SendFiles::read(form)?),
+            Self::Receive => Box::new(receive::Receive::read(form)?),
+        })
+    }
+
+    /// Two jobs that measure would spoil each other's figures.
+    pub fn is_timed(self) -> bool {
+        matches!(self, Self::Bench | Self::Study)
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Bench => "a benchmark",
+            Self::Study => "a study",
+            Self::Encrypt => "an encryption",
+            Self::Decrypt => "a decryption",
+            Self::Send => "a transfer",
+            Self::Receive => "a receiver",
+        }
+    }
+}
+
+/// The names of the chosen files, or else a placeholder for the command line.
+fn file_names(form: &Form, placeholder: &str) -> Vec<String> {
+    let names: Vec<_> = form.all("file").map(plain_name).collect();
+    if names.is_empty() { vec![placeholder.into()] } else { names }
+}
+
+fn require_files_and_secret(form: &Form) -> Result<()> {
+    form.all("file").next().ok_or_else(|| Problem::at("file", "choose or drop a file"))?;
+    form.secret().map(drop)
+}

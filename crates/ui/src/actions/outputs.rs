@@ -1,0 +1,161 @@
+//! What encrypting and decrypting share: their settings, their outputs' names, and a timed step.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cipherlab_common::text::printable_path;
+use cipherlab_common::{Progress, Unit};
+use cipherlab_files::recipe::Settings;
+use cipherlab_files::{Error, PendingFile, Sink, Source};
+
+use crate::command_line::CommandLine;
+use crate::form::Form;
+use crate::job::{Job, Phase, Step};
+use crate::problem::{Blame, Problem, Result};
+use crate::uploads::Upload;
+
+/// The form's recipe and its fields. A recipe is only ever a name: a path would be opened.
+pub fn settings(form: &Form, cipher: Option<&str>) -> Result<Settings> {
+    let base = form.text("recipe").map(Settings::named).transpose().at("recipe")?;
+    let mut settings = base.unwrap_or_default();
+    for field in Settings::FIELDS {
+        let value = if field == "cipher" { cipher } else { form.text(field) };
+        value.into_iter().try_for_each(|value| settings.set(field, value)).at(field)?;
+    }
+    Ok(settings)
+}
+
+/// The command that turns one file into `output` with those settings.
+pub fn command(verb: &str, form: &Form, cipher: Option<&str>, files: [&Path; 2]) -> CommandLine {
+    let [input, output] = files;
+    let line = CommandLine::new(verb).path(input).word("-o").path(output);
+    let line = line.options(form, &["recipe"]);
+    let line = cipher.into_iter().fold(line, |line, cipher| line.option("cipher", cipher));
+    let others: Vec<_> = Settings::FIELDS.into_iter().filter(|field| *field != "cipher").collect();
+    line.options(form, &others).secret(form)
+}
+
+/// Hands out paths in a folder that no file has, so that nothing is ever replaced.
+pub struct Outputs {
+    folder: PathBuf,
+    is_download: bool,
+    taken: HashSet<PathBuf>,
+}
+
+impl Outputs {
+    /// The form's export folder, or `for_downloads` if it asks for downloads.
+    pub fn of(form: &Form, for_downloads: &Path) -> Result<Self> {
+        let is_download = form.text("destination") == Some("download");
+        let folder = if is_download { for_downloads.into() } else { form.folder()? };
+        if folder.is_file() {
+            let shown = printable_path(&folder);
+            return Err(Problem::at("out-dir", format!("{shown} is a file; name a folder")));
+        }
+        Ok(Self { folder, is_download, taken: HashSet::new() })
+    }
+
+    /// A path for the file `name`, with `mark` before its type and `ending` after that.
+    pub fn next(&mut self, name: &str, mark: &str, ending: impl Fn(&str) -> PathBuf) -> PathBuf {
+        let (stem, kind) = split_type(name);
+        let numbers = std::iter::once(String::new()).chain((2..).map(|n: u64| format!("-{n}")));
+        let mut paths =
+            numbers.map(|n| self.folder.join(ending(&format!("{stem}{mark}{n}{kind}"))));
+        let is_free =
+            |path: &PathBuf| path.symlink_metadata().is_err() && !self.taken.contains(path);
+        let path = paths.find(is_free).expect("the numbers never run out");
+        self.taken.insert(path.clone());
+        path
+    }
+
+    /// Runs the job's step `index`, which passes `file` through `operation` into `output`.
+    pub fn run_step(
+        &self,
+        job: &Job,
+        (index, file, output): (usize, &Upload, PathBuf),
+        operation: impl FnOnce(&mut Source, &mut Sink) -> Result<Vec<String>, Error>,
+    ) -> Result<()> {
+        let update = |change: &dyn Fn(&mut Step)| change(&mut job.state().steps[index]);
+        let attempt = || {
+            let mut source = Source::open(&file.path(), job)?;
+            let pending = PendingFile::create(&output, false)?;
+            update(&|step| step.start());
+            let remarks = operation(&mut source, &mut pending.sink())?;
+            // Flushing takes as long as the disk likes, and would swamp the ciphers' differences.
+            update(&|step| step.seconds.stop());
+            pending.commit().map(|()| remarks)
+        };
+        let outcome = attempt();
+        let step = &mut job.state().steps[index];
+        step.seconds.stop();
+        match outcome {
+            Ok(remarks) => {
+                (step.phase, step.remarks) = (Phase::Done, remarks);
+                step.outcome = self.describe(&output);
+                step.output = Some(output);
+                Ok(())
+            }
+            Err(Error::Cancelled) => Err(Error::Cancelled.into()),
+            Err(error) => {
+                let problem = Problem::from(error);
+                (step.phase, step.outcome) = (Phase::Failed, file.hide_folder(&problem.message));
+                Err(problem)
+            }
+        }
+    }
+
+    fn describe(&self, output: &Path) -> String {
+        printable_path(output.strip_prefix(&self.folder).unwrap_or(output))
+    }
+
+    /// Says where the outputs went. One file's failure has not stopped the others.
+    pub fn conclude(&self, job: &Job, outcomes: Vec<Result<()>>) -> Result<()> {
+        let saved = outcomes.iter().filter(|outcome| outcome.is_ok()).count();
+        let count = format!("{saved} {}", if saved == 1 { "file" } else { "files" });
+        let folder = std::path::absolute(&self.folder).unwrap_or_else(|_| self.folder.clone());
+        job.state().summary = match (saved, self.is_download) {
+            (0, _) => "Nothing was written".into(),
+            (_, true) => format!("{count} ready to download"),
+            (_, false) => format!("Saved {count} in {}", printable_path(&folder)),
+        };
+        outcomes.into_iter().collect()
+    }
+}
+
+/// Lists a step for each of `ciphers` and each file, in that order.
+pub fn announce(job: &Job, activity: &str, ciphers: &[String], files: &[Upload]) -> Result<()> {
+    let mut steps = Vec::new();
+    for cipher in ciphers {
+        for file in files {
+            let total = fs::metadata(file.path())?.len();
+            steps.push(Step::new(file.shown_name(), cipher.clone(), total));
+        }
+    }
+    job.begin(activity, Some(steps.iter().map(|step| step.total).sum()), Unit::Bytes);
+    job.state().steps = steps;
+    Ok(())
+}
+
+/// A name's stem and its type, such as `.jpg` or `.tar.gz`.
+fn split_type(name: &str) -> (&str, &str) {
+    let stem = name.rfind('.').filter(|&dot| dot > 0).map_or(name, |dot| &name[..dot]);
+    name.split_at(stem.strip_suffix(".tar").unwrap_or(stem).len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_keeps_its_type_last_and_is_never_given_twice() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("a.des.jpg"), "").unwrap();
+        let mut outputs =
+            Outputs { folder: folder.path().into(), is_download: false, taken: HashSet::new() };
+        let names = ["a.jpg", "a.jpg", "b.tar.gz", ".profile"].map(|name| {
+            let path = outputs.next(name, ".des", |name| name.into());
+            outputs.describe(&path)
+        });
+        assert_eq!(names, ["a.des-2.jpg", "a.des-3.jpg", "b.des.tar.gz", ".profile.des"]);
+    }
+}

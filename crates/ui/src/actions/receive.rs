@@ -1,0 +1,67 @@
+//! A receiver, as `cipherlab receive`. Its job runs until it is cancelled.
+
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use cipherlab_common::text::printable_path;
+use cipherlab_common::units::format_size;
+use cipherlab_common::{Progress, Unit};
+use cipherlab_files::Secret;
+use cipherlab_transfer::{DEFAULT_PORT, Options, Receiver, generate_passphrase};
+
+use super::{Action, Preview};
+use crate::command_line::CommandLine;
+use crate::form::Form;
+use crate::job::{Job, ReceiverState};
+use crate::problem::Result;
+use crate::uploads::{Upload, Uploads};
+
+pub struct Receive {
+    address: String,
+    folder: PathBuf,
+}
+
+impl Receive {
+    pub fn read(form: &Form) -> Result<Self> {
+        let address =
+            form.text("address").map_or(format!("127.0.0.1:{DEFAULT_PORT}"), String::from);
+        Ok(Self { address, folder: form.folder()? })
+    }
+}
+
+impl Action for Receive {
+    fn preview(&self, form: &Form, _: &Uploads) -> Result<Preview> {
+        let line = CommandLine::new("receive").option("listen", &self.address);
+        Ok(Preview::of([line.word("--out-dir").path(&self.folder).switches(form, &["allow-weak"])]))
+    }
+
+    fn run(&self, form: &Form, _: &[Upload], job: &Job) -> Result<()> {
+        let made_up =
+            form.all("secret").all(str::is_empty).then(generate_passphrase).transpose()?;
+        let passphrase = made_up.as_ref().map(|passphrase| passphrase.text().to_owned());
+        let secret = made_up.map_or_else(|| form.secret(), |words| Ok(Secret::Password(words)))?;
+        let options = Options { accept_weak: form.has("allow-weak"), ..Options::default() };
+        let receiver = Receiver::bind(&self.address, &self.folder, &secret, options)?;
+        let (address, handle) = (receiver.address().to_string(), receiver.handle());
+        job.begin("Listening", None, Unit::Steps);
+
+        let totals = thread::scope(|scope| {
+            let serving = scope.spawn(|| receiver.run(&|event| job.log(event.to_string())));
+            while !job.is_cancelled() && !serving.is_finished() {
+                let (address, passphrase) = (address.clone(), passphrase.clone());
+                let clients = handle.clients();
+                job.state().receiver = Some(ReceiverState { address, passphrase, clients });
+                thread::sleep(Duration::from_millis(100));
+            }
+            handle.stop();
+            serving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        let folder = printable_path(&std::path::absolute(&self.folder)?);
+        let mut state = job.state();
+        state.receiver = None;
+        state.summary =
+            format!("Files received: {} ({}) in {folder}", totals.files, format_size(totals.bytes));
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! What the server remembers: its guard, the working copies, and the latest job of each kind.
+
+use std::collections::HashMap;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use crate::actions::{Action, Kind};
+use crate::downloads::Tickets;
+use crate::form::Form;
+use crate::guard::Guard;
+use crate::job::Job;
+use crate::problem::{Problem, Result};
+use crate::uploads::{Upload, Uploads};
+use crate::{launch, lock};
+
+type Jobs = HashMap<Kind, Arc<Job>>;
+
+pub struct App {
+    pub guard: Guard,
+    pub uploads: Uploads,
+    pub tickets: Tickets,
+    jobs: Mutex<Jobs>,
+    jobs_started: AtomicU64,
+}
+
+impl App {
+    pub fn new(port: u16) -> io::Result<Self> {
+        Ok(Self {
+            guard: Guard::new(port)?,
+            uploads: Uploads::new()?,
+            tickets: Tickets::default(),
+            jobs: Mutex::default(),
+            jobs_started: AtomicU64::new(0),
+        })
+    }
+
+    pub fn job(&self, kind: Kind) -> Option<Arc<Job>> {
+        lock(&self.jobs).get(&kind).cloned()
+    }
+
+    /// Finds every mistake that shows without the files, so that none waits for a long upload.
+    pub fn check(&self, kind: Kind, form: &Form) -> Result<Box<dyn Action>> {
+        let action = kind.read(form)?;
+        action.check(form)?;
+        ensure_free(&lock(&self.jobs), kind).map(|()| action)
+    }
+
+    pub fn start(&self, kind: Kind, form: Form) -> Result<Arc<Job>> {
+        let files = self.uploads.claim(&form)?;
+        if files.len() != form.all("file").count() {
+            return Err(Problem::at("file", "not every file arrived; try again"));
+        }
+        let action = self.check(kind, &form)?;
+        let commands = action.preview(&form, &self.uploads)?.commands;
+        let id = self.jobs_started.fetch_add(1, Ordering::Relaxed);
+        let job = Arc::new(Job::start(id, commands, self.uploads.folder()?));
+
+        let mut jobs = lock(&self.jobs);
+        ensure_free(&jobs, kind)?;
+        let own = job.clone();
+        thread::Builder::new().spawn(move || own.finish(run(&*action, form, files, &own)))?;
+        jobs.insert(kind, job.clone());
+        Ok(job)
+    }
+
+    /// Stops the jobs and waits for them, so that a benchmark saves what it has measured.
+    pub fn close(&self) {
+        launch::remove_redirect();
+        let jobs: Vec<_> = lock(&self.jobs).values().cloned().collect();
+        jobs.iter().for_each(|job| job.cancel());
+        // Before the wait as well, in case the user cuts it short.
+        self.uploads.remove_all();
+        while jobs.iter().any(|job| job.is_running()) {
+            thread::sleep(Duration::from_millis(20));
+        }
+        self.uploads.remove_all();
+    }
+}
+
+/// Takes the form and the files, so that both are gone by the time that the job is seen to end.
+fn run(action: &dyn Action, form: Form, files: Vec<Upload>, job: &Job) -> Result<()> {
+    let outcome = catch_unwind(AssertUnwindSafe(|| action.run(&form, &files, job)));
+    let crashed = || Problem::new("cipherlab failed unexpectedly; its terminal shows why");
+    outcome
+        .unwrap_or_else(|_| Err(crashed()))
+        .map_err(|problem| Upload::hide_folders(&files, problem))
+}
+
+fn ensure_free(jobs: &Jobs, kind: Kind) -> Result<()> {
+    let is_rival = |other: Kind| other == kind || (other.is_timed() && kind.is_timed());
+    match jobs.iter().find(|(other, job)| is_rival(**other) && job.is_running()) {
+        Some((other, _)) => Err(Problem::new(format!(
+            "{} is already running; wait for it to finish, or stop it",
+            other.noun()
+        ))),
+        None => Ok(()),
+    }
+}

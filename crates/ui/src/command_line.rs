@@ -1,0 +1,115 @@
+//! The command that does what a form does, quoted for a POSIX shell, or for PowerShell on Windows.
+
+use std::fmt;
+use std::path::Path;
+
+use cipherlab_common::text::printable;
+
+use crate::form::Form;
+
+#[derive(Clone)]
+pub struct CommandLine(Vec<String>);
+
+impl CommandLine {
+    pub fn new(command: &str) -> Self {
+        Self(vec!["cipherlab".into(), command.into()])
+    }
+
+    pub fn word(mut self, word: &str) -> Self {
+        self.0.push(word.into());
+        self
+    }
+
+    /// Adds a path in a form that cannot pass for a flag or for standard input.
+    pub fn path(self, path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref().to_string_lossy();
+        self.word(&if path.starts_with('-') { format!("./{path}") } else { path.into() })
+    }
+
+    pub fn paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        paths.into_iter().fold(self, Self::path)
+    }
+
+    pub fn option(self, flag: &str, value: &str) -> Self {
+        match value.starts_with('-') {
+            true => self.word(&format!("--{flag}={value}")),
+            false => self.word(&format!("--{flag}")).word(value),
+        }
+    }
+
+    /// Adds each of these fields that the form has, as the flag of the same name.
+    pub fn options(self, form: &Form, flags: &[&str]) -> Self {
+        let given = flags.iter().filter_map(|flag| Some((flag, form.text(flag)?)));
+        given.fold(self, |line, (flag, value)| line.option(flag, value))
+    }
+
+    /// The same for fields with several values.
+    pub fn lists(self, form: &Form, flags: &[&str]) -> Self {
+        let lists = flags.iter().map(|flag| (flag, form.list(flag).join(",")));
+        let given = lists.filter(|(_, list)| !list.is_empty());
+        given.fold(self, |line, (flag, list)| line.option(flag, &list))
+    }
+
+    /// The same for ticked boxes.
+    pub fn switches(self, form: &Form, flags: &[&str]) -> Self {
+        let ticked = flags.iter().filter(|flag| form.has(flag));
+        ticked.fold(self, |line, flag| line.word(&format!("--{flag}")))
+    }
+
+    /// A command asks for its password, but a key has to come from a file.
+    pub fn secret(self, form: &Form) -> Self {
+        if form.uses_key() { self.option("key-file", "key.hex") } else { self }
+    }
+}
+
+impl fmt::Display for CommandLine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let quote = if cfg!(windows) { for_powershell } else { for_posix };
+        f.write_str(&self.0.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "))
+    }
+}
+
+fn is_plain(word: &str, harmless: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || harmless.contains(c))
+}
+
+fn for_posix(word: &str) -> String {
+    if is_plain(word, "-_./:,+") {
+        word.into()
+    } else if printable(word) == word {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else {
+        // Control characters would act on the terminal, or hide part of the line from its reader.
+        format!("$'{}'", word.as_bytes().escape_ascii())
+    }
+}
+
+fn for_powershell(word: &str) -> String {
+    if is_plain(word, r"-_./:\") {
+        return word.into();
+    }
+    // PowerShell takes typographic quotes for plain ones.
+    let is_quote = |c| matches!(c, '\'' | '\u{2018}'..='\u{201b}');
+    let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from(is_quote(c))));
+    format!("'{}'", doubled.collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn users_text_stays_one_inert_word() {
+        assert_eq!(for_posix("aes-128,3des"), "aes-128,3des");
+        assert_eq!(for_posix(""), "''");
+        assert_eq!(for_posix("it's $(x) *"), r"'it'\''s $(x) *'");
+        assert_eq!(for_posix("a\n'\u{202e}"), r"$'a\n\'\xe2\x80\xae'");
+        assert_eq!(for_powershell("it's ‘$x’"), "'it''s ‘‘$x’’'");
+    }
+
+    #[test]
+    fn nothing_passes_for_a_flag() {
+        let line = CommandLine::new("bench").path("-f").option("label", "-x");
+        assert_eq!(line.to_string(), "cipherlab bench ./-f '--label=-x'");
+    }
+}

@@ -1,0 +1,80 @@
+//! A posted form: pairs of a name and a text, where the names are those of the commands' flags.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use cipherlab_files::{Password, RawKey, Secret};
+use zeroize::Zeroize;
+
+use crate::problem::{Blame, Problem, Result};
+
+/// It has no `Debug` and is wiped when dropped, because it may hold a password.
+#[derive(serde::Deserialize)]
+pub struct Form(Vec<(String, String)>);
+
+impl Form {
+    pub const MAX_BYTES: usize = 1 << 20;
+
+    /// Every value of `name`, untouched.
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |pair| pair.0 == name).map(|pair| pair.1.as_str())
+    }
+
+    /// The first value of `name` that is not blank, trimmed.
+    pub fn text<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        self.all(name).map(str::trim).find(|text| !text.is_empty())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.text(name).is_some()
+    }
+
+    /// Every value of `name` once, where commas separate values too.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let mut seen = std::collections::HashSet::new();
+        let words = self.all(name).flat_map(|text| text.split(',')).map(str::trim);
+        words.filter(|word| !word.is_empty() && seen.insert(*word)).map(String::from).collect()
+    }
+
+    pub fn parsed<T: FromStr<Err: Display>>(&self, name: &'static str) -> Result<Option<T>> {
+        self.text(name).map(str::parse).transpose().at(name)
+    }
+
+    pub fn parsed_list<T, E: Display>(
+        &self,
+        name: &'static str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Vec<T>> {
+        self.list(name).iter().map(|word| parse(word).at(name)).collect()
+    }
+
+    /// The folder in `out-dir`, where a leading `~` is the user's home as in a shell.
+    pub fn folder(&self) -> Result<PathBuf> {
+        let missing = || Problem::at("out-dir", "name a folder to save into");
+        let path = PathBuf::from(self.text("out-dir").ok_or_else(missing)?);
+        Ok(match (path.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => path,
+        })
+    }
+
+    pub fn uses_key(&self) -> bool {
+        self.text("secret-kind") == Some("key")
+    }
+
+    /// The password, whose spaces count, or the key.
+    pub fn secret(&self) -> Result<Secret> {
+        match self.all("secret").next().unwrap_or_default() {
+            "" => Err(cipherlab_files::Error::EmptySecret.into()),
+            hex if self.uses_key() => RawKey::from_hex(hex).map(Secret::Key).at("secret"),
+            password => Ok(Secret::Password(Password::new(password))),
+        }
+    }
+}
+
+impl Drop for Form {
+    fn drop(&mut self) {
+        self.0.iter_mut().for_each(|(_, value)| value.zeroize());
+    }
+}

@@ -1,0 +1,136 @@
+//! Earlier results: the folders that benchmarks and studies save, from the page or a terminal.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cipherlab_bench::ResultsFolder;
+use cipherlab_common::text::{self, printable};
+use cipherlab_report::{Measure, Page};
+use cipherlab_results::study::{Findings, MAX_FILE_BYTES, Study};
+use cipherlab_results::{Comparison, Results, Run};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::command_line::CommandLine;
+use crate::form::Form;
+use crate::problem::{Blame, Problem, Result};
+use crate::uploads::{Upload, plain_name};
+
+const MOST_LISTED: usize = 200;
+const RESULTS: &str = "results.json";
+const REPORT: &str = "report.html";
+
+#[derive(Serialize)]
+pub struct Entry {
+    name: String,
+    title: String,
+    machine: String,
+    started: String,
+    rows: usize,
+    complete: bool,
+}
+
+/// A page to show, with the command that gives the same.
+#[derive(Serialize)]
+pub struct Shown {
+    html: String,
+    commands: Vec<String>,
+}
+
+/// The newest first. A folder without readable results is none of ours, and is left out.
+pub fn list() -> Vec<Entry> {
+    let folders = fs::read_dir(ResultsFolder::PARENT).into_iter().flatten().flatten();
+    let mut names: Vec<_> = folders.filter_map(|f| f.file_name().into_string().ok()).collect();
+    names.sort();
+    names.into_iter().rev().filter_map(entry).take(MOST_LISTED).collect()
+}
+
+fn entry(name: String) -> Option<Entry> {
+    #[derive(Deserialize)]
+    struct Outline {
+        runs: Vec<Run>,
+        rows: Vec<IgnoredAny>,
+    }
+    let folder = folder(&name);
+    let json = text::read(folder.join(RESULTS), Results::MAX_BYTES).ok()?;
+    let Outline { runs, rows } = serde_json::from_str(&json).ok()?;
+    let machines: Vec<_> = runs.iter().map(|run| run.name.as_str()).collect();
+    let title = study_in(&folder).map_or("Benchmark".into(), |study| study.title);
+    Some(Entry {
+        name,
+        title: printable(&title).to_string(),
+        machine: printable(&machines.join(", ")).to_string(),
+        started: runs.first()?.started.clone(),
+        rows: rows.len(),
+        complete: runs.iter().all(|run| run.complete),
+    })
+}
+
+pub fn open(form: &Form) -> Result<Shown> {
+    let folder = named_folder(form)?;
+    let results = load(&folder)?;
+    let findings = study_in(&folder).and_then(|study| Findings::new(&study, &results).ok());
+    let (page, line) = match findings {
+        Some(findings) => (
+            Page::of_study(&findings, &results),
+            CommandLine::new("study").path(folder.join("study.toml")).word("--results"),
+        ),
+        None => (Page::of(&results, Measure::Throughput), CommandLine::new("bench").word("--show")),
+    };
+    Ok(Shown { html: page.fragment(), commands: vec![line.path(folder.join(RESULTS)).to_string()] })
+}
+
+/// Compares the first of the named results with each of the others.
+pub fn compare(form: &Form) -> Result<Shown> {
+    let folders: Vec<_> = form.all("name").map(folder).collect();
+    let Some((first, others @ [_, ..])) = folders.split_first() else {
+        return Err(Problem::at("name", "tick two or more results to compare"));
+    };
+    let (old, mut new) = (load(first)?, Results::default());
+    for other in others {
+        new.merge(load(other)?);
+    }
+    let comparisons = Comparison::all(&old, &new);
+    Comparison::ensure_overlap(&comparisons).at("name")?;
+    let line = CommandLine::new("compare").paths(folders.iter().map(|path| path.join(RESULTS)));
+    let html = Page::of_comparisons(&comparisons).fragment();
+    Ok(Shown { html, commands: vec![line.to_string()] })
+}
+
+/// Saves each file in a new folder, or none if any is unusable. Returns the folders' names.
+pub fn import(files: &[Upload]) -> Result<Vec<String>> {
+    let load = |file: &Upload| match Results::load(file.path()) {
+        Ok(results) if results.rows.is_empty() => {
+            Err(format!("{} holds no measurement", file.shown_name()))
+        }
+        loaded => loaded.map_err(|error| file.hide_folder(&error.to_string())),
+    };
+    let all: Vec<Results> = files.iter().map(load).collect::<Result<_, _>>().at("file")?;
+    let save = |results: &Results| {
+        let mut folder = ResultsFolder::create(None)?;
+        folder.write_all(&cipherlab_report::folder_of(results))?;
+        Ok(folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned())
+    };
+    all.iter().map(save).collect()
+}
+
+/// The path of the results or the report in a named folder.
+pub fn file(form: &Form) -> Result<PathBuf> {
+    Ok(named_folder(form)?.join(if form.text("part") == Some(REPORT) { REPORT } else { RESULTS }))
+}
+
+fn named_folder(form: &Form) -> Result<PathBuf> {
+    form.all("name").next().map(folder).ok_or_else(|| Problem::at("name", "choose some results"))
+}
+
+fn folder(name: &str) -> PathBuf {
+    Path::new(ResultsFolder::PARENT).join(plain_name(name))
+}
+
+fn load(folder: &Path) -> Result<Results> {
+    Results::load(folder.join(RESULTS)).at("name")
+}
+
+fn study_in(folder: &Path) -> Option<Study> {
+    Study::parse(&text::read(folder.join("study.toml"), MAX_FILE_BYTES).ok()?).ok()
+}

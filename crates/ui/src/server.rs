@@ -1,0 +1,56 @@
+//! The server's life: listening, serving until it is told to stop, and cleaning up.
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use cipherlab_common::Progress;
+
+use crate::app::App;
+use crate::{launch, routes};
+
+/// The page's server, which listens on loopback only.
+pub struct Server {
+    listener: TcpListener,
+    app: Arc<App>,
+}
+
+impl Server {
+    /// Listens on `port`, or on a free one if that is 0.
+    pub fn bind(port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
+            let advice = "choose another --port, or leave it out";
+            io::Error::other(format!("cannot listen on port {port}: {cause}; {advice}"))
+        })?;
+        let app = Arc::new(App::new(listener.local_addr()?.port())?);
+        Ok(Self { listener, app })
+    }
+
+    /// The page's address. It holds the token, so whoever knows it can act as the user.
+    pub fn url(&self) -> String {
+        self.app.guard.url()
+    }
+
+    /// Shows the page in the user's browser.
+    pub fn open_browser(&self) -> io::Result<()> {
+        launch::open(&self.url())
+    }
+
+    /// Serves until `stop` is cancelled, then stops every job and deletes the working copies.
+    pub fn run(self, stop: &dyn Progress) -> io::Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        self.listener.set_nonblocking(true)?;
+        let served = runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            tokio::spawn(axum::serve(listener, routes::all(self.app.clone())).into_future());
+            while !stop.is_cancelled() {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+            Ok(())
+        });
+        runtime.shutdown_background();
+        self.app.close();
+        served
+    }
+}

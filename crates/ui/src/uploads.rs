@@ -1,0 +1,127 @@
+//! Working copies of the user's files.
+//!
+//! A page cannot tell where a file is, only hand over its bytes. They go to a private folder, where
+//! jobs can read them more than once and at the disk's speed. Each is deleted when its job ends.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use cipherlab_common::text::{printable, printable_path};
+use tempfile::TempDir;
+
+use crate::form::Form;
+use crate::lock;
+use crate::problem::{Problem, Result};
+
+/// A page that is closed between its uploads never claims them.
+const KEPT_UNCLAIMED: Duration = Duration::from_secs(3600);
+
+pub struct Uploads {
+    root: TempDir,
+    unclaimed: Mutex<HashMap<String, (Instant, Upload)>>,
+}
+
+/// A file under its own name, alone in a folder that goes when this is dropped.
+pub struct Upload {
+    pub name: String,
+    folder: TempDir,
+}
+
+impl Uploads {
+    pub fn new() -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("cipherlab-ui-");
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        // On many Linux systems /tmp is memory, which a large file would fill.
+        let prefers_disk = cfg!(target_os = "linux") && std::env::var_os("TMPDIR").is_none();
+        let on_disk = prefers_disk.then(|| builder.tempdir_in("/var/tmp").ok()).flatten();
+        let root = on_disk.map_or_else(|| builder.tempdir(), Ok).map_err(no_room)?;
+        Ok(Self { root, unclaimed: Mutex::default() })
+    }
+
+    /// A new private folder.
+    pub fn folder(&self) -> io::Result<TempDir> {
+        tempfile::tempdir_in(&self.root).map_err(no_room)
+    }
+
+    /// A working copy that `fill` writes.
+    pub fn create(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<Upload> {
+        let upload = Upload { name: plain_name(name), folder: self.folder()? };
+        fill(&mut File::create_new(upload.path())?).map_err(no_room)?;
+        Ok(upload)
+    }
+
+    /// Keeps `upload` for the form that names the returned ID.
+    pub fn keep(&self, upload: Upload) -> io::Result<String> {
+        let id = crate::unguessable()?;
+        let mut unclaimed = lock(&self.unclaimed);
+        unclaimed.retain(|_, (since, _)| since.elapsed() < KEPT_UNCLAIMED);
+        unclaimed.insert(id.clone(), (Instant::now(), upload));
+        Ok(id)
+    }
+
+    /// Hands over the uploads that `form` names.
+    pub fn claim(&self, form: &Form) -> Result<Vec<Upload>> {
+        let mut unclaimed = lock(&self.unclaimed);
+        let found: Vec<_> = form.all("upload").map(|id| Some(unclaimed.remove(id)?.1)).collect();
+        let all = found.into_iter().collect::<Option<_>>();
+        all.ok_or_else(|| Problem::at("file", "the copy of a file has expired; try again"))
+    }
+
+    /// Deletes everything now, without waiting for the threads that still hold on to the server.
+    pub fn remove_all(&self) {
+        fs::remove_dir_all(&self.root).ok();
+    }
+}
+
+impl Upload {
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join(&self.name)
+    }
+
+    pub fn shown_name(&self) -> String {
+        printable(&self.name).to_string()
+    }
+
+    /// `message` with the file's name in place of its copy's path, which means nothing to the user.
+    pub fn hide_folder(&self, message: &str) -> String {
+        message.replace(&format!("{}{MAIN_SEPARATOR}", printable_path(self.folder.path())), "")
+    }
+
+    pub fn hide_folders(files: &[Self], problem: Problem) -> Problem {
+        let message = files.iter().fold(problem.message, |text, file| file.hide_folder(&text));
+        Problem { message, ..problem }
+    }
+}
+
+/// `name` as a name that can lead nowhere but into the folder that it is used in.
+pub fn plain_name(name: &str) -> String {
+    let forbidden = if cfg!(windows) { "/\0\\:<>\"|?*" } else { "/\0" };
+    let name = name.replace(|c| forbidden.contains(c), "_");
+    if Path::new(&name).file_name().is_some() { name } else { format!("_{name}") }
+}
+
+fn no_room(cause: io::Error) -> io::Error {
+    let advice = "free some space, or start cipherlab ui with TMPDIR on another disk";
+    io::Error::other(format!("cannot keep a working copy: {cause}; {advice}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_name;
+
+    #[test]
+    fn a_name_never_leaves_its_folder() {
+        let names = ["a b.txt", "../x", "/etc/x", "..", ".", ""];
+        assert_eq!(names.map(plain_name), ["a b.txt", ".._x", "_etc_x", "_..", "_.", "_"]);
+    }
+}
