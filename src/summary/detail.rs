@@ -149,7 +149,7 @@ fn speed_columns(workload: Workload, lines: &[Line]) -> Vec<Column> {
         Column::numbers(unit, lines.iter().map(speed)),
         Column::numbers("vs rival", lines.iter().map(ratio)),
         Column::text("Interval", lines.iter().map(interval)).optional(),
-        Column::text("Kernel", cells(lines, |row| row.kernel.clone())).optional(),
+        Column::text("Kernel", cells(lines, |row| row.kernel.clone())).wanted(),
         if workload == Workload::Memory { time.optional() } else { time },
     ]
 }
@@ -196,25 +196,30 @@ fn latency_columns(run: &Run, workload: Workload, lines: &[Line]) -> Vec<Column>
 }
 
 fn cost_columns(run: &Run, lines: &[Line]) -> Vec<Column> {
-    let columns = [
-        Column::numbers(
-            "Cycles/B",
-            cells(lines, |row| figures::measured(row.cycles_per_byte(run))),
-        ),
-        Column::numbers("J/GB", cells(lines, |row| figures::measured(row.joules_per_gb(run)))),
-        Column::numbers("CPU", cells(lines, |row| figures::percent(row.cpu_load()))),
-        Column::numbers("Memory", cells(lines, |row| figures::memory(row.peak_memory_bytes))),
-    ];
-    columns.map(Column::optional).into()
+    let cycles = cells(lines, |row| figures::measured(row.cycles_per_byte(run)));
+    let energy = cells(lines, |row| figures::measured(row.joules_per_gb(run)));
+    vec![
+        Column::numbers("Cycles/B", cycles).optional(),
+        Column::numbers("J/GB", energy).wanted(),
+        Column::numbers("CPU", cells(lines, |row| figures::percent(row.cpu_load()))).optional(),
+        Column::numbers("Memory", cells(lines, |row| figures::memory(row.peak_memory_bytes)))
+            .optional(),
+    ]
 }
 
-/// The columns that say whose rows a derived line comes from.
+/// The columns that tell apart the rows from which derived lines start.
 fn series_columns(rows: &[&Row]) -> Vec<Column> {
-    vec![
-        Column::text("Cipher", rows.iter().map(|row| figures::marked(row.task.algorithm(), row))),
-        Column::text("Direction", rows.iter().map(|row| row.task.direction.name())),
-        Column::text("Provider", rows.iter().map(|row| row.contender())),
-    ]
+    let mut columns = vec![Column::text(
+        "Cipher",
+        rows.iter().map(|row| figures::marked(row.task.algorithm(), row)),
+    )];
+    for (title, facet) in FACETS {
+        if !is_constant(facet, rows.iter().map(|row| &row.task)) {
+            columns.push(Column::text(title, rows.iter().map(|row| facet(&row.task))));
+        }
+    }
+    columns.push(Column::text("Provider", rows.iter().map(|row| row.contender())));
+    columns
 }
 
 fn add_sweeps(page: &mut Page, rows: &[&Row]) {
@@ -267,9 +272,8 @@ fn add_scaling(page: &mut Page, title: &str, scalings: Vec<Scaling>) {
     let threads = |from: &Row, to: &Row| {
         (to.task.threads > 1).then(|| format!("{} to {}", from.task.threads, to.task.threads))
     };
-    let mut columns = series_columns(&steps.iter().map(|step| step.1).collect::<Vec<_>>());
+    let mut columns = series_columns(&steps.iter().map(|step| step.0).collect::<Vec<_>>());
     columns.extend([
-        Column::numbers("Size", steps.iter().map(|step| figures::size(&step.1.task))),
         Column::numbers(
             "Threads",
             steps.iter().map(|&(from, to, _)| threads(from, to).unwrap_or_default()),

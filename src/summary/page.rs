@@ -19,9 +19,16 @@ enum Block {
 pub(super) struct Column {
     title: String,
     is_numeric: bool,
-    /// Whether a narrow terminal may go without it.
-    is_optional: bool,
+    need: Need,
     cells: Vec<Cell>,
+}
+
+/// How readily a narrow terminal goes without a column.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Optional,
+    Wanted,
+    Essential,
 }
 
 #[derive(Clone, Default)]
@@ -48,7 +55,7 @@ impl Column {
         cells: impl IntoIterator<Item = impl Into<Cell>>,
     ) -> Self {
         let cells = cells.into_iter().map(Into::into).collect();
-        Self { title: title.into(), is_numeric: false, is_optional: false, cells }
+        Self { title: title.into(), is_numeric: false, need: Need::Essential, cells }
     }
 
     pub(super) fn numbers(
@@ -59,7 +66,11 @@ impl Column {
     }
 
     pub(super) fn optional(self) -> Self {
-        Self { is_optional: true, ..self }
+        Self { need: Need::Optional, ..self }
+    }
+
+    pub(super) fn wanted(self) -> Self {
+        Self { need: Need::Wanted, ..self }
     }
 
     fn width(&self) -> usize {
@@ -111,11 +122,12 @@ impl Page {
     }
 }
 
-/// Drops optional columns, last first, until the rest fit.
+/// Drops the least needed columns, last first, until the rest fit.
 fn fitting(columns: &[Column], width: usize) -> Vec<&Column> {
     let mut kept: Vec<&Column> = columns.iter().collect();
     while kept.iter().map(|column| column.width()).sum::<usize>() > width {
-        let Some(last) = kept.iter().rposition(|column| column.is_optional) else { break };
+        let last_with = |need| kept.iter().rposition(|column| column.need == need);
+        let Some(last) = last_with(Need::Optional).or(last_with(Need::Wanted)) else { break };
         kept.remove(last);
     }
     kept
@@ -177,4 +189,25 @@ fn wrap(text: &str, width: usize) -> String {
         column += length;
     }
     wrapped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_terminal_loses_the_least_needed_columns_first() {
+        let column = |title| Column::text(title, ["12345678"]);
+        let columns = [column("a"), column("b").optional(), column("c").wanted()];
+        let kept =
+            |width| String::from_iter(fitting(&columns, width).iter().map(|kept| &*kept.title));
+        assert_eq!([30, 29, 19, 1].map(kept), ["abc", "ac", "a", "a"]);
+    }
+
+    #[test]
+    fn labels_stay_text_in_markdown() {
+        let mut page = Page::default();
+        page.table([Column::text("Name", ["a|<b>"])]);
+        assert_eq!(page.markdown(), "| Name |\n| --- |\n| a\\|\\<b\\> |");
+    }
 }

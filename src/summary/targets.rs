@@ -32,7 +32,7 @@ impl Page {
                 page.table(if in_full { list(&Vec::from_iter(group)) } else { grid(group) });
             }
             let is_missed =
-                |outcome: &&Outcome| matches!(outcome.verdict(), Verdict::Near | Verdict::Short);
+                |outcome: &&Outcome| matches!(outcome.verdict(), Verdict::Unsure | Verdict::Short);
             let missed: Vec<&Outcome> = outcomes.iter().filter(is_missed).collect();
             if !in_full && !missed.is_empty() {
                 page.heading("Targets not met");
@@ -58,7 +58,7 @@ fn operation(outcome: &Outcome) -> String {
 fn word(verdict: Verdict) -> (&'static str, Option<Color>) {
     match verdict {
         Verdict::Met => ("met", Some(Color::Green)),
-        Verdict::Near => ("near", Some(Color::Yellow)),
+        Verdict::Unsure => ("unsure", Some(Color::Yellow)),
         Verdict::Short => ("short", Some(Color::Red)),
         Verdict::NoPeer => ("no peer", None),
     }
@@ -147,7 +147,7 @@ fn tally(outcomes: &[Outcome], planned: usize) -> String {
     let with = |verdict| outcomes.iter().filter(|outcome| outcome.verdict() == verdict).count();
     let parts = [
         (with(Verdict::Met), "met"),
-        (with(Verdict::Near), "near (the median is short, but its 95% interval is not)"),
+        (with(Verdict::Unsure), "unsure (the median is short, but its 95% interval is not)"),
         (with(Verdict::Short), "short"),
         (with(Verdict::NoPeer), "with no peer to measure against"),
         (planned - outcomes.len(), "not measured"),

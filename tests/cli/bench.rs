@@ -56,8 +56,8 @@ fn csv_has_a_line_for_each_case_with_its_backend_and_interval() {
 fn each_workload_gives_labelled_rows_and_a_table() {
     let sandbox = Sandbox::new();
     for &workload in Workload::ALL.iter().filter(|&&workload| workload != Workload::PublicKey) {
-        let args =
-            format!("--workload {workload} --cipher aes-128-cbc,des-cbc --size 1KiB --rounds 2");
+        let size = if workload.moves_bytes() { "--size 1KiB" } else { "" };
+        let args = format!("--workload {workload} --cipher aes-128-cbc,des-cbc {size} --rounds 2");
         let table = sandbox
             .run(&format!("bench --provider cipherlab {args} --out-dir {workload}"))
             .succeeds();
@@ -101,6 +101,7 @@ fn wrong_calls_say_what_to_do_and_leave_nothing_behind() {
         ("--backend fastest", "portable"),
         ("--size 0", "above zero"),
         ("--time 0s", "must be from"),
+        ("--workload key-setup --size 64", "takes no --size"),
         ("--sync", "needs --workload file"),
         ("--targets --cipher aes --mode cts", "no target matches"),
         ("--host=-v", "is not a host"),

@@ -100,13 +100,14 @@ impl Results {
 fn check_version(text: &str) -> Result<(), ReadError> {
     #[derive(Deserialize)]
     struct Versioned {
-        format_version: u64,
+        format_version: serde_json::Value,
     }
     match serde_json::from_str::<Versioned>(text) {
-        Ok(Versioned { format_version }) if format_version > FORMAT_VERSION.into() => {
-            Err(ReadError::Newer(format_version))
-        }
-        Ok(_) => Ok(()),
+        // A version that is no whole number is reported as damage when the rest is read.
+        Ok(Versioned { format_version }) => match format_version.as_u64() {
+            Some(version) if version > FORMAT_VERSION.into() => Err(ReadError::Newer(version)),
+            _ => Ok(()),
+        },
         Err(_) if text.trim().is_empty() => Err(ReadError::Empty),
         Err(error) if error.is_eof() => Err(ReadError::Truncated { line: error.line() }),
         Err(error) if error.is_data() => Err(ReadError::NotResults),

@@ -244,6 +244,14 @@ impl Args {
         let CaseArgs { cipher, mode, direction, backend, threads, workload, .. } = &self.cases;
         let workloads = if workload.is_empty() { &[Workload::Memory] } else { &workload[..] };
         let settings = self.workload.settings(workloads)?;
+        let has_data =
+            !(self.input.is_empty() && self.content.is_empty() && self.cases.sizes().is_empty());
+        if has_data && !workloads.iter().any(|workload| workload.moves_bytes()) {
+            return Err(wrong_call(format!(
+                "the {} workload takes no --size, --content or --input",
+                workloads[0]
+            )));
+        }
         let selection = |&workload| Selection {
             workload,
             ciphers: cipher.clone(),

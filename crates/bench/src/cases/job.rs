@@ -98,6 +98,10 @@ impl Case {
         if self.task.workload == Workload::Packets { self.settings.interval_seconds } else { 0.0 }
     }
 
+    pub fn needs_one_core(&self) -> bool {
+        self.task.threads == 1 && self.rivals.is_empty() && self.task.workload != Workload::Transfer
+    }
+
     /// Threads take turns of milliseconds on a core, and a sample must span them.
     pub fn shortest_sample(&self) -> f64 {
         match self.task.threads {

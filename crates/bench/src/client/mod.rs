@@ -75,6 +75,7 @@ pub struct Worker {
     cases: Vec<Case>,
     deaths: Vec<String>,
     patience: Duration,
+    core: Option<usize>,
 }
 
 impl Worker {
@@ -98,11 +99,17 @@ impl Worker {
             cases: Vec::new(),
             deaths: Vec::new(),
             patience,
+            core: None,
         })
     }
 
     pub fn hello(&self) -> &Hello {
         &self.hello
+    }
+
+    /// Asks for the next samples to be taken on this core. Only for cases with one thread.
+    pub fn prefer_core(&mut self, core: Option<usize>) {
+        self.core = core;
     }
 
     /// Sets a case up and checks its output against our classic backend's.
@@ -131,7 +138,10 @@ impl Worker {
             if worker.cases[case.id].generation != worker.deaths.len() {
                 worker.set_up(case.id, progress)?;
             }
-            let request = Line::new("run").with("id", case.id).with("iterations", iterations);
+            let request = Line::new("run")
+                .with("id", case.id)
+                .with("iterations", iterations)
+                .with_some("core", worker.core);
             let before = worker.receiver_usage(case.id, progress)?;
             let reply = worker.main(progress)?.ask(&request, "sample", timeout, progress)?;
             let after = worker.receiver_usage(case.id, progress)?;

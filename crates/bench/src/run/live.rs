@@ -17,12 +17,20 @@ pub struct Live<'a> {
     progress: &'a dyn Progress,
     /// Declared before `inputs`, so that the workers end before their folder is removed.
     members: Vec<Member>,
-    /// For each case so far, its member and its handle if it was accepted.
-    prepared: Vec<Option<(usize, Prepared)>>,
+    /// Each case so far; `None` if it was not accepted.
+    prepared: Vec<Option<Accepted>>,
+    /// The core for the present heat. Cores differ, in kind and in their neighbours.
+    core: Option<usize>,
     inputs: Inputs,
     references: References,
     meter: Option<EnergyMeter>,
     seed: u64,
+}
+
+struct Accepted {
+    member: usize,
+    handle: Prepared,
+    needs_one_core: bool,
 }
 
 struct Member {
@@ -47,7 +55,17 @@ impl<'a> Live<'a> {
             members.push(Member { spec: spec.clone(), name, worker });
         }
         let (references, meter) = (References::default(), EnergyMeter::find());
-        Ok(Self { start, progress, members, prepared: Vec::new(), inputs, references, meter, seed })
+        Ok(Self {
+            start,
+            progress,
+            members,
+            prepared: Vec::new(),
+            core: None,
+            inputs,
+            references,
+            meter,
+            seed,
+        })
     }
 
     fn member_of(&self, case: &Case) -> usize {
@@ -93,16 +111,27 @@ impl Executor for Live<'_> {
             ),
             Err(failure) => Err(failure.clone()),
         };
-        self.prepared.push(prepared.clone().ok().map(|prepared| (member, prepared)));
+        let needs_one_core = case.needs_one_core();
+        self.prepared.push(prepared.clone().ok().map(|handle| Accepted {
+            member,
+            handle,
+            needs_one_core,
+        }));
         Ok(prepared.map(|prepared| Entrant { kernel: prepared.kernel }))
     }
 
+    fn begin_heat(&mut self) {
+        // The system has just found this core free for us, and we are about to wait.
+        self.core = crate::worker::placement::current_core();
+    }
+
     fn time(&mut self, case: usize, iterations: u64, timeout: Duration) -> Result<Timing, Failure> {
-        let (member, prepared) =
+        let Accepted { member, handle, needs_one_core } =
             self.prepared[case].as_ref().expect("only accepted cases are timed");
         let worker = self.members[*member].worker.as_mut().map_err(|failure| failure.clone())?;
+        worker.prefer_core(self.core.filter(|_| *needs_one_core));
         let (start, before) = (Instant::now(), self.meter.as_ref().and_then(EnergyMeter::read));
-        let reply = worker.run(prepared, iterations, timeout, self.progress)?;
+        let reply = worker.run(handle, iterations, timeout, self.progress)?;
         let joules =
             self.meter.as_ref().zip(before).and_then(|(meter, before)| meter.joules_since(&before));
         // The meter also ran while the request and the reply travelled.

@@ -31,6 +31,9 @@ trait Executor {
     /// Sets a case up and checks its output. The outer error ends the run, the inner only the case.
     fn prepare(&mut self, case: &Case) -> Result<Result<Entrant, Failure>, Error>;
 
+    /// Says that the next cases are rivals, and should meet the same conditions.
+    fn begin_heat(&mut self) {}
+
     /// Times a prepared case.
     fn time(&mut self, case: usize, iterations: u64, timeout: Duration) -> Result<Timing, Failure>;
 

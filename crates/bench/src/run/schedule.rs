@@ -172,6 +172,7 @@ impl<'a> Schedule<'a> {
             return true;
         };
         self.random.shuffle(rivals);
+        self.executor.begin_heat();
         rivals.iter().all(|&index| {
             self.time_case(index, round, sample_seconds);
             !self.progress.is_cancelled()

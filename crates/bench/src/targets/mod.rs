@@ -54,7 +54,7 @@ pub enum Verdict {
     /// The median ratio reaches it.
     Met,
     /// The median falls short, but the interval reaches it.
-    Near,
+    Unsure,
     Short,
     /// There is nothing to measure against.
     NoPeer,
@@ -142,7 +142,7 @@ impl Outcome<'_> {
         match self.against {
             None => Verdict::NoPeer,
             Some((_, ratio)) if ratio.value >= self.target.ratio => Verdict::Met,
-            Some((_, ratio)) if ratio.high >= self.target.ratio => Verdict::Near,
+            Some((_, ratio)) if ratio.high >= self.target.ratio => Verdict::Unsure,
             Some(_) => Verdict::Short,
         }
     }

@@ -4,6 +4,7 @@
 //! provider, ours included.
 
 mod meter;
+pub(crate) mod placement;
 mod providers;
 mod workloads;
 
@@ -81,7 +82,8 @@ impl Session {
             "run" => {
                 let case = self.cases.get_mut(&request.required("id")?);
                 let case = case.ok_or_else(|| request.invalid("id"))?;
-                Ok(case.run(request.required("iterations")?)?.to_line())
+                let iterations = request.required("iterations")?;
+                Ok(placement::placed(request.optional("core")?, || case.run(iterations))?.to_line())
             }
             "usage" => {
                 let usage = meter::usage();

@@ -1,0 +1,121 @@
+//! Where a sample runs: on which core, and at which addresses.
+//!
+//! Both are luck that would otherwise last as long as the process. Two copies of one worker have
+//! differed by over 10% throughout a run because their stacks began at different offsets, which
+//! decide alignment and false dependencies between loads and stores. So each sample draws its own.
+
+use std::hint::black_box;
+
+/// Runs `work` with the stack and the next allocations moved by random amounts, and on `core` if
+/// the system lets a thread choose.
+pub fn placed<T>(core: Option<usize>, mut work: impl FnMut() -> T) -> T {
+    let _pinned = core.and_then(affinity::Pinned::to);
+    let _heap = black_box(Vec::<u8>::with_capacity(fastrand::usize(..4096)));
+    below::<16, T>(fastrand::usize(..256), &mut work)
+}
+
+/// Frames of two sizes, 16 bytes apart, reach every alignment whatever the compiler adds to them.
+#[inline(never)]
+fn below<const PADDING: usize, T>(frames: usize, work: &mut dyn FnMut() -> T) -> T {
+    let padding = [0_u8; PADDING];
+    black_box(&padding);
+    let outcome = match frames {
+        0 => work(),
+        _ if fastrand::bool() => below::<16, T>(frames - 1, work),
+        _ => below::<32, T>(frames - 1, work),
+    };
+    black_box(&padding);
+    outcome
+}
+
+pub use affinity::current_core;
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "affinity is set by foreign calls")]
+mod affinity {
+    use libc::cpu_set_t;
+
+    pub fn current_core() -> Option<usize> {
+        // SAFETY: it takes no arguments and only reads the thread's state.
+        usize::try_from(unsafe { libc::sched_getcpu() }).ok()
+    }
+
+    /// Keeps this thread on one core until it is dropped.
+    pub struct Pinned(cpu_set_t);
+
+    impl Pinned {
+        pub fn to(core: usize) -> Option<Self> {
+            if core >= 8 * size_of::<cpu_set_t>() {
+                return None;
+            }
+            // SAFETY: a set is plain bits, `core` is within them, and the size given is the set's.
+            unsafe {
+                let (mut before, mut only) = std::mem::zeroed();
+                libc::CPU_SET(core, &mut only);
+                let is_known = libc::sched_getaffinity(0, size_of::<cpu_set_t>(), &mut before) == 0;
+                (is_known && libc::CPU_ISSET(core, &before) && allow(&only)).then(|| Self(before))
+            }
+        }
+    }
+
+    impl Drop for Pinned {
+        fn drop(&mut self) {
+            allow(&self.0);
+        }
+    }
+
+    fn allow(cores: &cpu_set_t) -> bool {
+        // SAFETY: the size given is the set's.
+        unsafe { libc::sched_setaffinity(0, size_of::<cpu_set_t>(), cores) == 0 }
+    }
+}
+
+/// Elsewhere the system places threads as it likes.
+#[cfg(not(target_os = "linux"))]
+mod affinity {
+    pub fn current_core() -> Option<usize> {
+        None
+    }
+
+    pub enum Pinned {}
+
+    impl Pinned {
+        pub fn to(_core: usize) -> Option<Self> {
+            None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn samples_meet_every_alignment_and_every_part_of_a_page() {
+        let address = || std::ptr::from_ref(black_box(&black_box(0_u8))).addr();
+        let addresses: Vec<usize> = (0..2000).map(|_| placed(None, address)).collect();
+        let distinct = |part: fn(&usize) -> usize| {
+            HashSet::<usize>::from_iter(addresses.iter().map(part)).len()
+        };
+        assert_eq!((distinct(|at| at / 16 % 4), distinct(|at| at / 256 % 16)), (4, 16));
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_thread_is_pinned_only_for_its_sample() {
+        let allowed = || {
+            let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
+            status
+                .lines()
+                .find_map(|line| line.strip_prefix("Cpus_allowed_list:"))
+                .unwrap()
+                .trim()
+                .to_owned()
+        };
+        let (before, core) = (allowed(), current_core().unwrap());
+        assert_eq!(placed(Some(core), allowed), core.to_string());
+        assert_eq!(allowed(), before);
+    }
+}
