@@ -24,6 +24,7 @@ mod recipes;
 mod transfer;
 
 // The web page
+mod ui;
 
 // Ciphers
 mod ciphers;

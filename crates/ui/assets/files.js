@@ -19,8 +19,7 @@ export class FilePicker {
       this.#input.value = "";
     });
     // A near miss should count, so the whole screen takes the drop.
-    const screen = form.closest(".screen") ?? form;
-    const target = screen instanceof HTMLElement ? screen : form;
+    const target = /** @type {HTMLElement} */ (form.closest(".screen"));
     target.addEventListener("dragover", () => form.classList.add("dragging"));
     target.addEventListener("dragleave", () => form.classList.remove("dragging"));
     target.addEventListener("drop", (event) => {

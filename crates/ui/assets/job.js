@@ -91,11 +91,13 @@ export class JobPanel {
     const panel = this.#panel;
     const isRunning = job.phase === "running";
     panel.dataset.phase = job.phase;
-    setText(panel, "h2", (isRunning && job.task) || HEADINGS[job.phase]);
+    const failed = job.steps.filter((step) => step.phase === "failed").length;
+    const isMixed = job.phase === "failed" && failed > 0 && failed < job.steps.length;
+    const ending = isMixed ? `${failed} of ${job.steps.length} failed` : HEADINGS[job.phase];
+    setText(panel, "h2", (isRunning && job.task) || ending);
     setText(panel, ".status .clock", job.seconds > 0 ? timeText(job.seconds) : "");
     setText(panel, ".summary", job.summary);
-    const hasFailedStep = job.steps.some((step) => step.phase === "failed");
-    setText(panel, ".failure", hasFailedStep ? "" : (job.problem?.message ?? ""));
+    setText(panel, ".failure", failed > 0 ? "" : (job.problem?.message ?? ""));
     showWarnings(panel, job.notices);
     part(panel, ".cancel", HTMLElement).hidden = !isRunning;
     const bar = part(panel, "progress", HTMLProgressElement);

@@ -64,7 +64,7 @@ export class SavedResults {
    * @returns {HTMLElement}
    */
   #row({ name, title, machine, started, rows, complete }, checked) {
-    const date = new Date(started).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    const date = new Date(started).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
     const details = [machine, date, `${rows} rows`, ...(complete ? [] : ["unfinished"])].join(" · ");
     const box = make("input", { type: "checkbox", value: name, checked, ariaLabel: `Compare ${title}, ${details}` });
     const open = make("button", { type: "button", value: name, onclick: () => this.#open(name) });

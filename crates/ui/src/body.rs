@@ -15,9 +15,9 @@ const PIECE_BYTES: u64 = 256 << 10;
 const PIECES_IN_FLIGHT: usize = 4;
 
 /// Writes all of a request's body to `output`. It blocks, and fails if the body is cut short.
-pub fn receive(mut body: Body, output: &mut impl Write) -> io::Result<()> {
+pub fn receive(body: &mut Body, output: &mut impl Write) -> io::Result<()> {
     let runtime = Handle::current();
-    while let Some(frame) = runtime.block_on(poll_fn(|cx| Pin::new(&mut body).poll_frame(cx))) {
+    while let Some(frame) = runtime.block_on(poll_fn(|cx| Pin::new(&mut *body).poll_frame(cx))) {
         if let Some(data) = frame.map_err(io::Error::other)?.data_ref() {
             output.write_all(data)?;
         }

@@ -66,7 +66,7 @@ fn study((name, text): (&str, &str)) -> Option<Value> {
 fn table() -> Result<Table> {
     let columns = ["Cipher", "Status", "Block bits", "Key bits", "Why"].map(Column::text);
     let mut table = Table::new("ciphers", "The catalogue", columns)
-        .note("A status is for the cipher's usual key size; a short key lowers it.");
+        .note("A status is for the usual key size. The command cipherlab list adds the kernels.");
     for entry in listing::ciphers(Backend::best()).map_err(Problem::new)? {
         let tone = match entry.status {
             "recommended" => Tone::Good,

@@ -83,10 +83,14 @@ fn ticket(app: &App, kind: Kind, form: Form) -> Result<String> {
     app.tickets.issue(output.ok_or_else(|| Problem::new("that file is gone; make it again"))?)
 }
 
-async fn upload(State(app): Shared, Path(name): Path<String>, content: Body) -> Response {
+async fn upload(State(app): Shared, Path(name): Path<String>, mut content: Body) -> Response {
     answer(move || {
-        let upload = app.uploads.create(&name, |file| body::receive(content, file)).at("file")?;
-        Ok(app.uploads.keep(upload)?)
+        let upload = app.uploads.create(&name, |file| body::receive(&mut content, file));
+        if upload.is_err() {
+            // A browser reads no answer until it has sent everything.
+            body::receive(&mut content, &mut std::io::sink()).ok();
+        }
+        Ok(app.uploads.keep(upload.at("file")?)?)
     })
     .await
 }

@@ -7,7 +7,7 @@ use cipherlab_bench::ResultsFolder;
 use cipherlab_common::text::{self, printable};
 use cipherlab_report::{Measure, Page};
 use cipherlab_results::study::{Findings, MAX_FILE_BYTES, Study};
-use cipherlab_results::{Comparison, Results, Run};
+use cipherlab_results::{Comparison, Plan, Results, Run};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,7 @@ fn entry(name: String) -> Option<Entry> {
     let json = text::read(folder.join(RESULTS), Results::MAX_BYTES).ok()?;
     let Outline { runs, rows } = serde_json::from_str(&json).ok()?;
     let machines: Vec<_> = runs.iter().map(|run| run.name.as_str()).collect();
-    let title = study_in(&folder).map_or("Benchmark".into(), |study| study.title);
+    let title = study_in(&folder).map_or(subject(&runs.first()?.plan), |study| study.title);
     Some(Entry {
         name,
         title: printable(&title).to_string(),
@@ -64,6 +64,19 @@ fn entry(name: String) -> Option<Entry> {
         rows: rows.len(),
         complete: runs.iter().all(|run| run.complete),
     })
+}
+
+/// What tells one benchmark from another at a glance.
+fn subject(plan: &Plan) -> String {
+    let [selection] = &plan.selections[..] else { return "Benchmark".into() };
+    let ciphers = match &selection.ciphers[..] {
+        [] => "the usual ciphers".into(),
+        [first, second, rest @ ..] if rest.len() > 1 => {
+            format!("{first}, {second} and {} more", rest.len())
+        }
+        few => few.join(", "),
+    };
+    format!("{}: {ciphers}", selection.workload.title())
 }
 
 pub fn open(form: &Form) -> Result<Shown> {

@@ -23,8 +23,9 @@ impl Page {
         for (number, comparison) in (1..).zip(overlapping) {
             let Comparison { old, new, .. } = comparison;
             let runs = vec![("Old".into(), old.summary()), ("New".into(), new.summary())];
+            let number = if comparisons.len() > 1 { format!("{number}. ") } else { String::new() };
             page.push(
-                Section::new(format!("{number}. {} against {}", new.name, old.name))
+                Section::new(format!("{number}{} against {}", new.name, old.name))
                     .with(Block::Cards(cards(comparison)))
                     .with(Block::Facts(runs))
                     .with(Block::Text(comparison.basis(|ratio| Unit::Ratio.format(ratio))))

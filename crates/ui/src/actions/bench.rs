@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use cipherlab_bench::{ResultsFolder, Setup};
+use cipherlab_common::Progress;
 use cipherlab_common::text::printable_path;
 use cipherlab_common::units::parse_duration;
-use cipherlab_report::{Figure, Measure, Page};
+use cipherlab_report::{Figure, Measure, Page, Plot};
 use cipherlab_results::{Plan, Results, Selection, parse_count, parse_sizes};
 
 use super::{Action, Preview};
@@ -99,14 +100,21 @@ pub fn measure(plan: &Plan, setup: &Setup, job: &Job) -> Result<(Results, Result
 }
 
 fn draw_first_chart(results: &Results, job: &Job) {
-    if let Some(figure) = Page::of(results, Measure::Throughput).figures().next() {
-        let first = figure.charts.iter().take(1).cloned();
-        job.show_blocks(&[Figure::new(&figure.name, first).into()]);
+    let page = Page::of(results, Measure::Throughput);
+    let Some(mut chart) = page.figures().flat_map(|figure| &figure.charts).next().cloned() else {
+        return;
+    };
+    // With few samples nearly everything ties, so places would say nothing yet.
+    if let Plot::Bars(groups) = &mut chart.plot {
+        groups.iter_mut().for_each(|group| group.rank = None);
     }
+    chart.note = "Provisional: the run is still going.".into();
+    job.show_blocks(&[Figure::new("so-far", [chart]).into()]);
 }
 
 pub fn save(folder: &mut ResultsFolder, files: &[(&str, String)], job: &Job) -> Result<()> {
-    folder.write_all(files)?;
+    // A cancelled job shows no error, but the user must still hear of this one.
+    folder.write_all(files).inspect_err(|error| job.notice(&error.to_string()))?;
     job.state().summary = format!("Saved in {}", printable_path(folder.path()));
     Ok(())
 }

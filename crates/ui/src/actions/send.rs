@@ -59,8 +59,8 @@ impl Action for SendFiles {
         let summary = sent?;
         let Summary { sent, already_there, bytes, elapsed, .. } = summary;
         let (size, time) = (format_size(bytes), format_duration(elapsed));
-        job.state().summary =
-            format!("{sent} sent ({size} in {time}), {already_there} already there");
+        let known = (already_there > 0).then(|| format!("; {already_there} already there"));
+        job.state().summary = format!("Sent {sent}: {size} in {time}{}", known.unwrap_or_default());
         match summary.failed {
             0 => Ok(()),
             failed => Err(Problem::new(format!("{failed} of {} files failed", reports.len()))),

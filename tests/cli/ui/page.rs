@@ -1,0 +1,165 @@
+//! The page in Chromium, worked with the mouse and the keyboard.
+
+use serde_json::{Value, json};
+
+use super::server::Server;
+use crate::browser::Browser;
+
+pub struct Page {
+    pub browser: Browser,
+    pub server: Server,
+    /// The form and output that selectors are relative to.
+    scope: String,
+}
+
+impl Page {
+    pub fn open() -> Self {
+        let mut page =
+            Self { browser: Browser::start(), server: Server::start(), scope: "body".into() };
+        page.browser.open(&page.server.url);
+        page.browser.wait_for("document.querySelector('body.ready')");
+        page
+    }
+
+    pub fn reload(&mut self) {
+        self.browser.eval("document.body.className = ''");
+        self.browser.call("Page.reload", json!({}));
+        self.browser.wait_for("document.querySelector('body.ready')");
+    }
+
+    /// Goes to a screen, and to the part of it that `scope` selects.
+    pub fn go(&mut self, screen: &str, scope: &str) {
+        self.browser.click(&format!(".top [href='#{screen}']"));
+        self.browser.wait_for(&format!("!document.querySelector('[data-screen={screen}]').hidden"));
+        self.scope = scope.into();
+    }
+
+    pub fn go_to_action(&mut self, screen: &str, action: &str) {
+        self.go(screen, &format!("[data-action={action}]"));
+    }
+
+    fn within(&self, selector: &str) -> String {
+        format!("{} {selector}", self.scope)
+    }
+
+    /// JavaScript for the first element that matches.
+    fn element(&self, selector: &str) -> String {
+        format!("document.querySelector({})", json!(self.within(selector)))
+    }
+
+    pub fn click(&mut self, selector: &str) {
+        self.browser.click(&self.within(selector));
+    }
+
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        self.browser.texts(&self.within(selector))
+    }
+
+    pub fn download(&mut self, selector: &str) -> (String, Vec<u8>) {
+        self.browser.wait_for("!document.querySelector('[aria-busy]')");
+        self.browser.download(&self.within(selector))
+    }
+
+    /// Waits until the first element that matches holds `text`.
+    pub fn expect(&mut self, selector: &str, text: &str) {
+        let content = format!("{}?.textContent", self.element(selector));
+        self.browser.wait_for(&format!("{content}.includes({})", json!(text)));
+    }
+
+    /// Types over what a text box holds.
+    pub fn fill(&mut self, name: &str, text: &str) {
+        let selector = format!("[name={name}]:not([type=checkbox])");
+        self.click(&selector);
+        self.browser.eval(&format!("{}.select()", self.element(&selector)));
+        self.browser.call("Input.insertText", json!({"text": text}));
+    }
+
+    pub fn select(&mut self, name: &str, value: &str) {
+        let menu = self.element(&format!("select[name={name}]"));
+        self.browser.eval(&format!(
+            "{menu}.value = '{value}';
+             for (const type of ['input', 'change']) {menu}.dispatchEvent(new Event(type, {{bubbles: true}}))"
+        ));
+    }
+
+    /// Clicks boxes until exactly these are ticked.
+    pub fn tick(&mut self, name: &str, values: &[&str]) {
+        let ticked = format!("[name={name}]:checked");
+        while self.browser.eval(&format!("Boolean({})", self.element(&ticked))) == true {
+            self.click(&ticked);
+        }
+        for value in values {
+            self.click(&format!("[name={name}][value='{value}']"));
+        }
+    }
+
+    fn paths(&self, names: &[&str]) -> Value {
+        names.iter().map(|name| json!(self.server.sandbox.path(name))).collect()
+    }
+
+    /// Picks files of the sandbox in the file dialogue, in place of those chosen before.
+    pub fn choose(&mut self, names: &[&str]) {
+        while !self.texts(".files li").is_empty() {
+            self.click(".files button");
+        }
+        let input = json!({"expression": self.element("[type=file]")});
+        let input = self.browser.call("Runtime.evaluate", input)["result"]["objectId"].take();
+        let files = json!({"objectId": input, "files": self.paths(names)});
+        self.browser.call("DOM.setFileInputFiles", files);
+    }
+
+    /// Drags a file of the sandbox onto the page.
+    pub fn drop_file(&mut self, name: &str) {
+        let at = self.browser.hover(&self.within(".drop"));
+        let data = json!({"items": [], "files": self.paths(&[name]), "dragOperationsMask": 1});
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let event = json!({"type": kind, "x": at["x"], "y": at["y"], "data": data});
+            self.browser.call("Input.dispatchDragEvent", event);
+        }
+        self.expect(".files", name);
+    }
+
+    pub fn press(&mut self, key: &str, text: &str, code: u32) {
+        for kind in ["keyDown", "keyUp"] {
+            let event =
+                json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
+            self.browser.call("Input.dispatchKeyEvent", event);
+        }
+    }
+
+    /// Presses the form's button, and waits for the end.
+    pub fn run(&mut self) {
+        self.click(".primary");
+        self.wait_until_idle();
+    }
+
+    pub fn wait_until_idle(&mut self) {
+        self.browser.wait_for(&format!("document.querySelector('{}:not(.busy)')", self.scope));
+    }
+
+    /// Runs the form, which must succeed.
+    #[track_caller]
+    pub fn complete(&mut self) {
+        self.run();
+        let said = self.texts(":is(.error, .job)");
+        assert_eq!(self.texts(".status h2"), ["Done"], "{said:?}");
+        assert_eq!(self.texts(".error"), [""; 0]);
+    }
+
+    /// Checks that nothing threw or broke the policy, and that no request strayed or held a secret.
+    pub fn finish(mut self, secrets: &[&str]) {
+        let mut errors = self.browser.errors();
+        errors.retain(|error| !error.contains("status of 422"));
+        assert_eq!(errors, [""; 0]);
+        let kept =
+            self.browser.eval("JSON.stringify([sessionStorage, localStorage, document.cookie])");
+        let shown = self.browser.texts(".command").concat();
+        let logged = String::from_utf8(self.server.sandbox.read("stderr.txt")).unwrap();
+        let mut places = self.browser.requests();
+        assert!(places.iter().all(|url| url.starts_with(&format!("http://{}/", self.server.host))));
+        places.extend([kept.to_string(), shown, logged]);
+        for secret in secrets {
+            assert_eq!(places.iter().find(|place| place.contains(secret)), None);
+        }
+    }
+}
