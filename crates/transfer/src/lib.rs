@@ -18,6 +18,8 @@ mod tests;
 
 pub use error::{Error, Result};
 pub use passphrase::generate_passphrase;
+#[cfg(feature = "fuzzing")]
+pub use receiver::script::receive_script;
 pub use receiver::{Event, Handle, Options, Receiver, Totals};
 pub use sender::{Delivery, FileReport, Summary, send};
 

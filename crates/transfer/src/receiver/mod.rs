@@ -6,6 +6,8 @@ mod event;
 mod folder;
 mod names;
 mod partial;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod script;
 mod session;
 mod throttle;
 

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Keeps the fuzz targets formatted and compiling. It does not build libFuzzer, or run them.
+
+source .ci/lib.sh
+
+cp Cargo.lock fuzz/
+cargo fmt --manifest-path fuzz/Cargo.toml --check
+cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features -- -D warnings

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# fuzz/run.sh SECONDS [TARGET...]: fuzzes each target for that long, from seeds that it makes first.
+# It needs cargo-fuzz, a nightly toolchain and a C++ compiler. CIPHERLAB may name a built binary.
+# shellcheck disable=SC2317 # The seed functions are called by name.
+
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+seconds=${1:?give the seconds for each target}
+shift
+targets=("$@")
+((${#targets[@]})) || mapfile -t targets < <(cargo fuzz list)
+
+cipherlab() {
+  if [[ -v CIPHERLAB ]]; then "$CIPHERLAB" "$@"; else cargo run --quiet -- "$@"; fi 2>/dev/null
+}
+
+# The secrets and the text that the targets expect.
+export FUZZ_PASSWORD=fuzz
+password=(--password-env FUZZ_PASSWORD)
+key=(--key 00000000000000000000000000000000)
+encrypt() { cipherlab encrypt crates/files/tests/samples-v1/plain.txt -o - "$@"; }
+
+# Each function writes seeds into the folder $1.
+
+seed_sealed() {
+  local mode
+  for mode in gcm cbc cts cfb8 ofb ctr; do
+    encrypt "${key[@]}" --mode "$mode" --chunk-size 50 >"$1/$mode"
+  done
+  encrypt "${password[@]}" --cipher 3des --argon2-memory 8KiB --argon2-lanes 1 >"$1/password"
+}
+
+seed_armor() {
+  local armor
+  for armor in base64 base64url hex; do
+    encrypt "${password[@]}" --recipe openssl --armor "$armor" >"$1/$armor"
+    iconv -t UTF-16 "$1/$armor" >"$1/$armor-utf16"
+  done
+  printf 'password = "ENC(%s)"\r\n' "$(<"$1/base64")" >"$1/enclosed"
+}
+
+seed_recipe() {
+  local recipe
+  # A file for each named recipe, with few iterations.
+  awk -v to="$1" '/^\[\[/ { n++; next } /^iterations/ { $3 = 2 } n { print > (to "/" n ".toml") }' \
+    crates/files/src/recipe/named.toml
+  for recipe in "$1"/*.toml; do
+    {
+      cat "$recipe" && printf '\0'
+      # Some take neither secret without an IV, and get an empty file.
+      encrypt "${password[@]}" --recipe "$recipe" || encrypt "${key[@]}" --recipe "$recipe" || true
+    } >"$recipe.seed"
+  done
+  printf 'mode = "gcm"\niv = "0x1, 0x02"\nlayout = "hex:01 tag:12 ciphertext iv hex:ff"\npad-to = 7' >"$1/odd"
+}
+
+seed_transfer() {
+  local attributes='"attributes":{"modified_ns":5,"executable":true}'
+  cat >"$1/session" <<END
+{"offer":{"name":"612f2e2e2f622e63","size":20}}
+{"offer":{"name":"61","size":null}}
+{"offer":{"name":"2f1b00","size":1}}
+{"begin":{"offset":0,"size":20,$attributes}}
+0:twenty bytes of text
+{"end":{"intact":true}}
+{"make_folder":{$attributes}}
+{"withdraw":{"reason":"gone\u001b"}}
+"ping"
+{"offer":{"name":"612f2e2e2f622e63","size":20}}
+{"keep":{"copy":0}}
+"done"
+END
+  { printf 'CLABSEND\1' && encrypt "${key[@]}" | dd bs=1 skip=10 count=36 status=none && printf 'A%064d' 0; } >"$1/handshake"
+}
+
+seed_vectors() {
+  split -l 1 crates/verify/src/known_answers.jsonl "$1/line-"
+  local mode block=000102030405060708090a0b0c0d0e0f
+  for mode in ECB CBC GCM XTS 'MCT CFB8'; do
+    printf '# %s\n[DECRYPT]\nCOUNT = 0\nDataUnitLen = 128\nKEY = %s\nIV = %s\nPT = %s\nCT = %s\nTag = %s\n' \
+      "$mode" "$block$block" "$block" "$block" "$block" "$block" >"$1/$mode"
+  done
+}
+
+seed_worker() {
+  echo 'hello protocol=1 version=3.0%20beta note=a path=b' >"$1/hello"
+  echo 'sample wall-ns=9 user-ns=8 system-ns=1 peak-bytes=7 cycles=6 latencies-ns=4,5' >"$1/sample"
+  local workload fields='cipher=des key-bits=64 mode=cbc direction=encrypt key=0001020304050607 iv=0001020304050607'
+  fields+=' input=a bytes=9 folder=b threads=1 streams=2 buffer=3 calls=4 files=5 interval-ns=6 sync=true generate=true'
+  for workload in memory key-setup file streams packets together transfer public-key; do
+    echo "prepare workload=$workload $fields scheme=study algorithm=rsa-2048 step=sign" >"$1/$workload"
+  done
+}
+
+seed_results() {
+  cipherlab bench --provider cipherlab --cipher aes-128,des --mode ctr --direction encrypt --size 64 \
+    --time 1s --no-save --format json >"$1/results"
+}
+
+seed_study() { cp crates/results/studies/*.toml "$1"; }
+
+seed_names() {
+  printf '%s\n' aes-256-gcm AES/CBC/PKCS5Padding des-ede3-cbc rc2-40-cbc rijndael-256 avx2 1.5GiB 30s '0x1, 0xff' |
+    split -l 1 - "$1/name-"
+}
+
+# The same versions of every dependency as the product has.
+cp Cargo.lock fuzz/
+failed=0
+for target in "${targets[@]}"; do
+  mkdir -p "fuzz/corpus/$target"
+  "seed_$target" "fuzz/corpus/$target"
+  # The parsers are safe code, so a sanitizer would only slow them down.
+  cargo +nightly fuzz run --dev --sanitizer none "$target" -- -max_total_time="$seconds" -timeout=20 || failed=1
+done
+exit "$failed"
