@@ -77,6 +77,10 @@ impl SecretArgs {
         if matches!(&secret, Secret::Password(password) if password.ignores_lines()) {
             terminal::warn("the password file has several lines, and only the first is used");
         }
+        if matches!(&secret, Secret::Password(password) if password.text().trim() != password.text())
+        {
+            terminal::warn("the password starts or ends with a space or a line end, which counts");
+        }
         Ok(Some(secret))
     }
 

@@ -1,12 +1,13 @@
 //! `cipherlab decrypt`: opens sealed files and other programs' files.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::bail;
 use cipherlab_common::text::printable_path;
-use cipherlab_common::units::parse_size;
+use cipherlab_common::units::{parse_duration, parse_size};
 use cipherlab_files::batch::Naming;
-use cipherlab_files::recipe::{Opened, Settings};
+use cipherlab_files::recipe::{DEFAULT_SEARCH_TIME, Opened, Settings};
 use cipherlab_files::sealed::DEFAULT_ARGON2_LIMIT;
 use cipherlab_files::{Decryptor, Secret};
 
@@ -46,6 +47,10 @@ pub(super) struct OpeningArgs {
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     argon2_limit: Option<u64>,
 
+    /// Search this long at most for each input's recipe [default: 8s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    search_time: Option<Duration>,
+
     #[command(flatten)]
     pub secret: SecretArgs,
 
@@ -55,8 +60,9 @@ pub(super) struct OpeningArgs {
 
 impl OpeningArgs {
     pub fn decryptor(&self, settings: &Settings, secret: &Secret) -> anyhow::Result<Decryptor> {
-        Decryptor::new(settings, secret, self.argon2_limit.unwrap_or(DEFAULT_ARGON2_LIMIT))
-            .map_err(explain)
+        let argon2_limit = self.argon2_limit.unwrap_or(DEFAULT_ARGON2_LIMIT);
+        let decryptor = Decryptor::new(settings, secret, argon2_limit).map_err(explain)?;
+        Ok(decryptor.with_search_time(self.search_time.unwrap_or(DEFAULT_SEARCH_TIME)))
     }
 }
 

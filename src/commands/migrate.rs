@@ -33,6 +33,10 @@ pub struct Args {
     #[arg(short, long)]
     force: bool,
 
+    /// Also seal plaintexts that look random or are only a few bytes, as a wrong password's do
+    #[arg(long)]
+    accept_unconfirmed: bool,
+
     #[command(flatten)]
     opening: OpeningArgs,
 
@@ -66,7 +70,7 @@ struct NewSecretArgs {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { inputs, out_dir, force, opening, new } = args;
+    let Args { inputs, out_dir, force, accept_unconfirmed, opening, new } = args;
     let new_secret = SecretArgs {
         password_file: new.new_password_file,
         password_env: new.new_password_env,
@@ -93,7 +97,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         None if new.ask_new_password => new_secret.read(Purpose::Encrypt)?,
         None => old_secret,
     };
-    let mut migrator = Migrator::new(decryptor, &new_secret).map_err(explain)?;
+    let mut migrator = Migrator::new(decryptor, &new_secret)
+        .map_err(explain)?
+        .accepting_unconfirmed(accept_unconfirmed);
     migrator.warnings().into_iter().for_each(terminal::warn);
     batch::run(plan, "Migrated", |source, sink| {
         migrator.migrate(source, sink).map(|opened| remarks(&opened))

@@ -6,6 +6,8 @@ const NOTES: &str =
     "Meeting notes: the archive moves to the second floor on Monday, with all its keys.\n";
 const KEY: &str = "000102030405060708090a0b0c0d0e0f";
 const IV: &str = "f0e1d2c3b4a5968778695a4b3c2d1e0f";
+/// For every call that searches, so that no busy machine cuts it short.
+const UNHURRIED: &str = "--search-time 600s";
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -22,7 +24,9 @@ fn decrypt_finds_a_recipe_and_prints_and_saves_what_repeats_it() {
         "encrypt notes.txt --password-file pw --recipe openssl-md5 --cipher des3 --armor base64",
     );
     encrypted.fails(0, "3des-192 is weak");
-    let found = sandbox.run("decrypt notes.txt.enc -o - --password-file pw --save-recipe old.toml");
+    let found = sandbox.run(&format!(
+        "decrypt notes.txt.enc -o - --password-file pw --save-recipe old.toml {UNHURRIED}"
+    ));
     assert_eq!(found.succeeds(), NOTES);
     assert!(found.stderr.contains("not authenticated"));
 
@@ -62,7 +66,7 @@ fn a_wrong_key_writes_nothing() {
     let sandbox = sandbox();
     sandbox.run("encrypt notes.txt --key-file key --recipe dotnet").succeeds();
     sandbox
-        .run(&format!("decrypt notes.txt.enc -o out --key {IV}"))
+        .run(&format!("decrypt notes.txt.enc -o out --key {IV} {UNHURRIED}"))
         .fails(1, "no recipe clearly fits");
     assert!(!sandbox.path("out").exists());
 }
@@ -97,7 +101,9 @@ fn migrate_keeps_the_tree_and_the_originals_and_lists_what_failed() {
         );
     }
     let original = sandbox.read("old/a.enc");
-    let migrated = sandbox.run("migrate old --out-dir new --password-file pw --new-key-file key");
+    let migrated = sandbox.run(&format!(
+        "migrate old --out-dir new --password-file pw --new-key-file key {UNHURRIED}"
+    ));
     migrated.fails(1, "1 of 3 files failed");
     assert!(migrated.stderr.contains("cut.enc") && migrated.stderr.contains("cut short"));
     assert_eq!(sandbox.read("old/a.enc"), original);
@@ -115,12 +121,40 @@ fn migrate_wants_to_be_told_that_a_file_has_no_padding() {
     let sandbox = sandbox();
     let file = sandbox.run("encrypt notes.txt -o - --key-file key --recipe dotnet").stdout;
     sandbox.write("old.enc", &file[..80]);
-    sandbox.run("migrate old.enc --out-dir new --key-file key").fails(1, "--padding none");
+    sandbox
+        .run(&format!("migrate old.enc --out-dir new --key-file key {UNHURRIED}"))
+        .fails(1, "--padding none");
     assert!(!sandbox.path("new/old.clab").exists());
     sandbox
         .run("migrate old.enc --out-dir new --key-file key --recipe dotnet --padding none")
         .succeeds();
     assert_eq!(sandbox.run("decrypt new/old.clab -o - --key-file key").succeeds(), NOTES[..64]);
+}
+
+#[test]
+fn migrate_does_not_seal_what_a_wrong_password_gives() {
+    let sandbox = sandbox();
+    let recipe = "--recipe openssl --mode ctr";
+    sandbox
+        .run(&format!("encrypt notes.txt --password-file pw {recipe} --salt 0011223344556677"))
+        .succeeds();
+    sandbox.write("typo", "tin rood");
+    let migrate = format!(
+        "migrate notes.txt.enc --out-dir new --password-file typo --new-key-file key {recipe}"
+    );
+    sandbox.run(&migrate).fails(1, "--accept-unconfirmed");
+    assert!(!sandbox.path("new").exists());
+    sandbox.run(&format!("{migrate} --accept-unconfirmed")).fails(0, "nothing confirms");
+    assert!(sandbox.path("new/notes.txt.clab").exists());
+}
+
+#[test]
+fn a_space_around_a_password_is_pointed_out() {
+    let sandbox = sandbox();
+    sandbox.write("spaced", "tin roof \r\n");
+    sandbox
+        .run("encrypt notes.txt --password-file spaced --recipe openssl")
+        .fails(0, "with a space");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The one way in for encrypting and for decrypting, which every front end shares.
 
+use std::time::Duration;
+
 use crate::error::{Error, Result};
 use crate::recipe::{self, Opened, Settings};
 use crate::sealed::{self, Choice, Header, Opener, Sealer, Suite, Tuning};
@@ -76,6 +78,11 @@ impl Decryptor {
             recipes: recipe::Decryptor::new(settings, secret)?,
             has_recipe: settings.recipe.is_some() || settings.recipe_only_field().is_some(),
         })
+    }
+
+    /// Sets how long the search for a recipe may take for each input.
+    pub fn with_search_time(self, search_time: Duration) -> Self {
+        Self { recipes: self.recipes.with_search_time(search_time), ..self }
     }
 
     /// Returns what there is to say about an input that was not sealed.

@@ -15,13 +15,21 @@ pub struct Migrator {
     decryptor: Decryptor,
     sealer: Sealer,
     has_short_key: bool,
+    accepts_unconfirmed: bool,
 }
 
 impl Migrator {
     pub fn new(decryptor: Decryptor, new_secret: &Secret) -> Result<Self> {
         let has_short_key =
             matches!(new_secret, Secret::Key(key) if key.bytes().len() < LEAST_SAFE_KEY_LEN);
-        Ok(Self { decryptor, sealer: Sealer::new(new_secret, Suite::default())?, has_short_key })
+        let sealer = Sealer::new(new_secret, Suite::default())?;
+        Ok(Self { decryptor, sealer, has_short_key, accepts_unconfirmed: false })
+    }
+
+    /// Whether to seal a plaintext that is not [confirmed](Opened::is_confirmed). By default that
+    /// fails: a wrong password gives such a plaintext, and nobody sees it before the original goes.
+    pub fn accepting_unconfirmed(self, accepts_unconfirmed: bool) -> Self {
+        Self { accepts_unconfirmed, ..self }
     }
 
     /// What the user should hear once, whatever the inputs.
@@ -36,10 +44,18 @@ impl Migrator {
     pub fn migrate(&mut self, source: &mut Source, sink: &mut Sink) -> Result<Option<Opened>> {
         let mut writer = self.sealer.writer(sink)?;
         let opened = self.decryptor.decrypt(source, &mut Sink::provisional(&mut writer))?;
-        if let Some(doubtful) = opened.as_ref().filter(|opened| opened.may_be_cut_short) {
-            return Err(recipe::Error::MayBeCutShort(doubtful.recipe.flags()).into());
-        }
+        opened.iter().try_for_each(|opened| self.check(opened))?;
         writer.finish()?;
         Ok(opened)
+    }
+
+    fn check(&self, opened: &Opened) -> Result<(), recipe::Error> {
+        if opened.may_be_cut_short {
+            Err(recipe::Error::MayBeCutShort(opened.recipe.flags()))
+        } else if !opened.is_confirmed && !self.accepts_unconfirmed {
+            Err(recipe::Error::Unconfirmed)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -143,16 +143,22 @@ impl RawKey {
     }
 
     /// The problem never quotes the text, which is secret.
-    fn parse_hex(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse_hex(text: &str) -> Result<Self, String> {
         let mut digits = Zeroizing::new(String::with_capacity(text.len()));
+        let mut splits_a_byte = false;
         for group in text.split(|c: char| c.is_whitespace() || ":,-".contains(c)) {
-            digits.push_str(group.strip_prefix("0x").or(group.strip_prefix("0X")).unwrap_or(group));
+            let number = group.strip_prefix("0x").or(group.strip_prefix("0X"));
+            // Source code writes the byte 0x0a as 0xa too.
+            digits.extend(number.filter(|number| number.len() == 1).map(|_| '0'));
+            digits.push_str(number.unwrap_or(group));
+            splits_a_byte |= digits.len() % 2 == 1;
         }
         if let Some(good) = digits.find(|c: char| !c.is_ascii_hexdigit()) {
             return Err(format!("is not hex (0-9, a-f) from digit {}", good + 1));
         }
         match hex::decode(digits.as_bytes()) {
             Ok(bytes) if bytes.is_empty() => Err("is empty".into()),
+            Ok(_) if splits_a_byte => Err("has a byte without its two hex digits".into()),
             Ok(bytes) => Ok(Self(Zeroizing::new(bytes))),
             Err(_) => Err(format!("has an odd number of hex digits ({})", digits.len())),
         }
@@ -240,12 +246,23 @@ mod tests {
 
     #[test]
     fn hex_keys_take_the_usual_separators() {
-        for text in
-            ["00ffA1", " 00 ff a1\r\n", "00:FF:A1", "0x00ffa1", "0x00, 0xff, 0xa1", "00-FF-A1"]
-        {
+        for text in [
+            "00ffA1",
+            " 00 ff a1\r\n",
+            "00:FF:A1",
+            "0x00ffa1",
+            "0x00, 0xff, 0xa1",
+            "0x0, 0xff, 0xa1",
+            "00-FF-A1",
+        ] {
             assert_eq!(RawKey::from_hex(text).unwrap().bytes(), [0, 0xff, 0xa1], "{text}");
         }
-        for (text, problem) in [("00f", "odd number"), ("00fg", "digit 4"), (" \n", "empty")] {
+        for (text, problem) in [
+            ("00f", "odd number"),
+            ("00fg", "digit 4"),
+            ("1:2:ff", "two hex digits"),
+            (" \n", "empty"),
+        ] {
             let error = RawKey::from_hex(text).err().unwrap();
             assert!(error.to_string().contains(problem), "{error}");
         }

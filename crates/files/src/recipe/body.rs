@@ -7,6 +7,7 @@ use cipherlab_ciphers::{AeadStream, Direction, Key, Mode, Stream};
 use tempfile::SpooledTempFile;
 
 use super::Error;
+use super::carrying::Carrying;
 use super::pump::pump;
 use crate::Result;
 
@@ -18,6 +19,7 @@ const SPOOL_IN_MEMORY: usize = 4 << 20;
 /// One message on its way through a cipher.
 pub(super) enum Body<'a> {
     Plain(Stream<&'a Key>),
+    ChaCha20(Carrying<'a>),
     Authenticated(AeadStream<&'a Key>),
     /// XTS, which takes its data unit whole.
     Unit {
@@ -31,6 +33,7 @@ impl<'a> Body<'a> {
     pub fn new(key: &'a Key, direction: Direction, iv: &'a [u8]) -> Result<Self> {
         Ok(match key.mode() {
             Mode::Xts => Self::Unit { key, direction, tweak: iv },
+            Mode::Stream => Self::ChaCha20(Carrying::new(key, iv)?),
             mode if mode.is_aead() => {
                 Self::Authenticated(AeadStream::new(key, direction, iv, &[])?)
             }
@@ -73,6 +76,7 @@ impl<'a> Body<'a> {
                 let start = if part.is_empty() { 0 } else { part.as_ptr().addr() - origin };
                 return Ok(start..start + part.len());
             }
+            Self::ChaCha20(stream) => stream.update(piece)?,
             Self::Authenticated(stream) => stream.update(piece)?,
             Self::Unit { key, direction, tweak } if piece.len() <= MAX_DATA_UNIT => {
                 key.apply(*direction, tweak, piece)?
@@ -91,7 +95,7 @@ impl<'a> Body<'a> {
         match self {
             Self::Plain(stream) => piece.extend_from_slice(&stream.finish()?),
             Self::Authenticated(stream) => return Ok((piece, Some(stream))),
-            Self::Unit { .. } => {}
+            Self::ChaCha20(_) | Self::Unit { .. } => {}
         }
         Ok((piece, None))
     }

@@ -18,7 +18,7 @@ use super::{Error, Settings, survey};
 use crate::{Result, Secret, Sink, Source};
 
 /// Leaves room within the promised 10 s for the step that is under way, on a busy machine too.
-const SEARCH_TIME: Duration = Duration::from_secs(8);
+pub const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(8);
 
 /// Decrypts any number of inputs, finding whatever the settings leave open.
 pub struct Decryptor {
@@ -48,7 +48,7 @@ impl Decryptor {
             secret,
             forms,
             coverage,
-            search_time: SEARCH_TIME,
+            search_time: DEFAULT_SEARCH_TIME,
             last_winner: None,
         })
     }
@@ -64,10 +64,11 @@ impl Decryptor {
     pub fn decrypt(&mut self, source: &mut Source, sink: &mut Sink) -> Result<Opened> {
         let samples = Sample::take(source, self.given.armor)?;
         let progress = source.progress();
-        let deadline = Instant::now() + self.search_time;
+        let start = Instant::now();
         let is_cancelled = || progress.is_cancelled();
-        let chosen =
-            self.choose(samples, &is_cancelled, &|| is_cancelled() || Instant::now() > deadline);
+        let chosen = self.choose(samples, &is_cancelled, &|| {
+            is_cancelled() || start.elapsed() >= self.search_time
+        });
         let (chosen, was_searched) =
             if is_cancelled() { return Err(crate::Error::Cancelled) } else { chosen? };
 

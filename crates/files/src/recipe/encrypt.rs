@@ -12,6 +12,9 @@ use super::layout::Slot;
 use super::{Settings, wrong_call};
 use crate::{Error, Result, Secret, Sink, Source};
 
+/// OpenSSL's salt, and the IV of a 64-bit block. Four bytes would repeat within 65,536 files.
+const LEAST_RANDOM_LEN: usize = 8;
+
 /// Encrypts any number of inputs by one recipe.
 pub struct Encryptor {
     recipe: Recipe,
@@ -32,7 +35,7 @@ impl Encryptor {
         if let Some(fixed) = fixed.filter(|_| several_inputs) {
             return Err(wrong_call(format!(
                 "a fixed {fixed} would be reused for several inputs; encrypt one at a time, or leave out --salt \
-                 and --iv and keep a random one in each file with --layout"
+                 and --iv and keep {LEAST_RANDOM_LEN} or more random bytes in each file with --layout"
             )));
         }
         if secret.canonical_bytes().is_empty() {
@@ -53,7 +56,7 @@ impl Encryptor {
             warnings.push("ecb shows which blocks of the plaintext are equal".into());
         } else if !is_randomised(&self.recipe) {
             warnings.push(
-                "the key and IV are the same each time; never encrypt anything else with them"
+                "the key and IV repeat from file to file; never encrypt anything else with them"
                     .into(),
             );
         }
@@ -113,10 +116,11 @@ impl Encryptor {
     }
 }
 
-/// Whether each file gets a fresh salt or IV.
+/// Whether each file gets a fresh salt or IV, long enough not to come up again.
 fn is_randomised(recipe: &Recipe) -> bool {
-    (recipe.layout.has(Slot::Salt) && recipe.salt.is_none())
-        || (recipe.layout.has(Slot::Iv) && recipe.iv.is_none())
+    let slots = [(Slot::Salt, &recipe.salt), (Slot::Iv, &recipe.iv)];
+    let fresh = slots.into_iter().filter(|(_, given)| given.is_none());
+    fresh.filter_map(|(slot, _)| recipe.layout.len_of(slot)).sum::<usize>() >= LEAST_RANDOM_LEN
 }
 
 fn given_or_random(

@@ -66,9 +66,15 @@ pub enum Error {
     MayBeCutShort(String),
 
     #[error(
+        "the plaintext is not recognisable, or starts garbled, so the password, key, IV or recipe may be wrong; \
+         check what decrypt gives, and if that is right, add --accept-unconfirmed"
+    )]
+    Unconfirmed,
+
+    #[error(
         "no recipe clearly fits{}: the password or key is wrong, the plaintext looks random, or the salt or IV \
          is kept elsewhere (give --salt or --iv){}",
-        if *timed_out { " among those that there was time to try" } else { "" },
+        if *timed_out { " among those that there was time to try (--search-time)" } else { "" },
         listed(candidates)
     )]
     NotFound { candidates: Vec<Suggestion>, timed_out: bool },

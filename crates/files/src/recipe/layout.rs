@@ -9,6 +9,8 @@ use cipherlab_common::text::printable;
 pub(super) const SALTED: &[u8] = b"Salted__";
 /// The most bytes on either side of the ciphertext.
 pub(super) const MAX_FRAME_LEN: usize = 1024;
+/// The longest salt or IV.
+pub(super) const MAX_SLOT_LEN: usize = 256;
 
 /// The parts of a file in order, such as `salt:16 iv:16 ciphertext`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -163,8 +165,8 @@ impl Part {
                     .map(Self::Literal)
                     .map_err(|_| "needs pairs of hex digits".into());
             }
-            ("salt", _) => (Slot::Salt, 256),
-            ("iv" | "nonce", _) => (Slot::Iv, 256),
+            ("salt", _) => (Slot::Salt, MAX_SLOT_LEN),
+            ("iv" | "nonce", _) => (Slot::Iv, MAX_SLOT_LEN),
             ("tag", _) => (Slot::Tag, 16),
             _ => {
                 return Err(

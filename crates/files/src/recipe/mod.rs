@@ -9,6 +9,7 @@
 
 mod armor;
 mod body;
+mod carrying;
 mod choice;
 mod complete;
 mod decrypt;
@@ -28,7 +29,7 @@ mod stated;
 mod survey;
 
 pub use armor::Armor;
-pub use decrypt::Decryptor;
+pub use decrypt::{DEFAULT_SEARCH_TIME, Decryptor};
 pub use encoding::PasswordEncoding;
 pub use encrypt::Encryptor;
 pub use error::{Error, Suggestion};

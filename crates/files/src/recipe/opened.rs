@@ -17,6 +17,8 @@ pub struct Opened {
     /// Whether the recipe was found on the assumption that there is no padding, which a padded
     /// file that lost its end meets as well.
     pub may_be_cut_short: bool,
+    /// Whether a tag or a recognisable plaintext shows that the secret and the recipe are right.
+    pub is_confirmed: bool,
     pub warnings: Vec<String>,
 }
 
@@ -38,6 +40,9 @@ impl Opened {
             block_len > 16 && matches!(recipe.derivation.kdf, Kdf::None | Kdf::Hash | Kdf::HashHex);
         let may_be_cut_short = reading.lacks_ending && !is_mcrypt;
 
+        let is_proven = mode.is_aead() || chosen.is_proven() || reading.is_of_nothing;
+        let has_garbled_start = reading.doubt == Some(Doubt::FirstBlock);
+
         let mut warnings = Vec::new();
         let mut warn_if =
             |applies: bool, warning: &str| warnings.extend(applies.then(|| warning.to_owned()));
@@ -58,10 +63,7 @@ impl Opened {
                 "an IV of zeros was assumed; if the first {block_len} bytes are wrong, give --iv"
             ),
         );
-        warn_if(
-            reading.doubt == Some(Doubt::FirstBlock),
-            "the first block looks garbled; check --iv",
-        );
+        warn_if(has_garbled_start, "the first block looks garbled; check --iv");
         warn_if(
             may_be_cut_short,
             "the plaintext has no padding to show that it is whole; the input may be cut short",
@@ -71,7 +73,7 @@ impl Opened {
             &format!("the output ends in {zeros} zero bytes, which may be padding and were kept"),
         );
         warn_if(
-            !mode.is_aead() && !chosen.is_proven(),
+            !is_proven,
             "the output is not recognisable, so nothing confirms the password, key or recipe",
         );
         let was_amended = recipe.encoding != given.password_encoding.clone().unwrap_or_default()
@@ -81,6 +83,7 @@ impl Opened {
             is_news: (was_searched || was_amended) && !is_repeat,
             is_authenticated: mode.is_aead(),
             may_be_cut_short,
+            is_confirmed: is_proven && !has_garbled_start,
             warnings,
         }
     }

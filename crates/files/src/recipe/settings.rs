@@ -10,13 +10,12 @@ use cipherlab_ciphers::{Mode, Padding, Spec};
 use cipherlab_common::text::{self, printable};
 
 use super::choice::{is_same_name, unknown};
-use super::layout::Slot;
+use super::layout::{MAX_SLOT_LEN, Slot};
 use super::{Armor, Digest, Kdf, Layout, PasswordEncoding, named, wrong_call};
-use crate::{PendingFile, Result};
+use crate::{PendingFile, RawKey, Result};
 
 const MAX_FILE_LEN: u64 = 64 << 10;
 const MAX_ITERATIONS: u32 = 100_000_000;
-const MAX_HEX_LEN: usize = 1024;
 const HEX_FIELDS: [&str; 3] = ["salt", "iv", "fill"];
 
 /// Any of a recipe's fields. [`Settings::set`] checks a value; whether the values fit together
@@ -295,10 +294,9 @@ fn key_bits(value: &str) -> Result<usize, String> {
 }
 
 fn hex_bytes(value: &str) -> Result<Vec<u8>, String> {
-    let digits = value.to_lowercase().replace("0x", "").replace([' ', ':', '-', ','], "");
-    let bytes = hex::decode(digits).ok().filter(|bytes| (1..=MAX_HEX_LEN).contains(&bytes.len()));
-    bytes.ok_or_else(|| {
-        format!("give 1 to {MAX_HEX_LEN} bytes as pairs of hex digits, such as 5e1f0a77")
+    let bytes = RawKey::parse_hex(value).ok().map(|parsed| parsed.bytes().to_vec());
+    bytes.filter(|bytes| bytes.len() <= MAX_SLOT_LEN).ok_or_else(|| {
+        format!("give 1 to {MAX_SLOT_LEN} bytes as pairs of hex digits, such as 5e1f0a77")
     })
 }
 

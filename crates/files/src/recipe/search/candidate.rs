@@ -12,7 +12,7 @@ const PROOF: f64 = 18.0;
 /// The strength at which a candidate can stand in another's way.
 const CONTENTION: f64 = 8.0;
 /// The lead in rank that makes a win clear.
-pub(super) const MARGIN: f64 = 10.0;
+const MARGIN: f64 = 10.0;
 const MOST_SUGGESTIONS: usize = 5;
 
 #[derive(Clone)]

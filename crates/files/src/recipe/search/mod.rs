@@ -232,7 +232,7 @@ impl Search<'_> {
         let named: Vec<_> =
             named().iter().filter_map(|named| complete(&with_given(&named.settings))).collect();
         let luck = (trials as f64).log2();
-        for Candidate { recipe, reading, luck: own_luck, .. } in candidates {
+        for Candidate { recipe, luck: own_luck, .. } in candidates {
             let is_last = self
                 .last
                 .is_some_and(|last| is_alike(last, recipe) && last.encoding == recipe.encoding);
@@ -241,8 +241,6 @@ impl Search<'_> {
                     .iter()
                     .any(|named| is_alike(named, recipe) && named.padding == recipe.padding);
             *own_luck = if is_last || is_named { luck.min(NAMED_LUCK) } else { luck };
-            // Enough to settle a tie, as between modes that agree on a first block that is all we know.
-            reading.rank += if is_last { candidate::MARGIN } else { 0.0 };
         }
     }
 }

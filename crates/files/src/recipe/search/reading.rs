@@ -41,6 +41,8 @@ pub(in crate::recipe) struct Reading {
     pub doubt: Option<Doubt>,
     /// Whether a mode that is nearly always padded shows no sign of having reached its end.
     pub lacks_ending: bool,
+    /// Whether the ciphertext is empty, so that every key gives the same.
+    pub is_of_nothing: bool,
     pub description: &'static str,
     /// Equal for equal outputs.
     pub fingerprint: [u8; 32],
@@ -118,6 +120,7 @@ impl Decrypted {
                 },
             doubt: is_garbled.then_some(Doubt::FirstBlock),
             lacks_ending: expects_ending && !shows_end && !score.ends_properly,
+            is_of_nothing: self.len == Some(0),
             description: score.description,
             fingerprint: Sha256::new_with_prefix(output_len.to_le_bytes())
                 .chain_update(output)

@@ -5,6 +5,7 @@ use cipherlab_ciphers::{AeadStream, Direction, Key, Mode, Padding};
 use super::candidate::Candidate;
 use super::reading::{Decrypted, Doubt};
 use super::score::{self, GLANCE_LEN};
+use crate::recipe::carrying::Carrying;
 use crate::recipe::complete::{Keying, Recipe, steals_ciphertext};
 use crate::recipe::layout::Slot;
 use crate::recipe::sample::Sample;
@@ -104,6 +105,8 @@ impl Trial<'_> {
         let mut bytes = body[..taken].to_vec();
         if mode.is_aead() {
             self.authenticator(&mut bytes)?;
+        } else if mode == Mode::Stream {
+            Carrying::new(self.key, &self.keying.iv).ok()?.update(&mut bytes).ok()?;
         } else {
             self.key.decrypt(&self.keying.iv, &mut bytes).ok()?;
         }

@@ -113,15 +113,18 @@ fn a_random_plaintext_is_listed_but_needs_its_recipe() {
 }
 
 #[test]
-fn modes_that_agree_on_all_that_is_recognisable_are_listed_until_one_has_won() {
+fn modes_that_agree_on_all_that_is_recognisable_are_listed_whichever_won_before() {
     let flags = "--recipe openssl --mode ctr";
     let file = encrypt(&format!("{flags} {SALT}"), &password(), &compressed(300));
     decrypt("", &password(), &file).is_refused("--mode ofb");
+    decrypt("--mode ctr", &password(), &file).yields(&compressed(300), "narrowed");
 
     let mut decryptor = decryptor("", &password()).unwrap();
     let mut next = |file: &[u8]| Attempt::with(&mut decryptor, Source::stream(file, &Silent));
     assert!(next(&encrypt(flags, &password(), &text(99))).yields(&text(99), "first").is_news);
-    assert!(!next(&file).yields(&compressed(300), "second").is_news);
+    assert!(!next(&encrypt(flags, &password(), &text(70))).yields(&text(70), "second").is_news);
+    next(&encrypt(&format!("--recipe openssl --mode ofb {SALT}"), &password(), &compressed(300)))
+        .is_refused("--mode ofb");
     next(&encrypt("--recipe openssl --mode ofb", &password(), &text(99)))
         .yields(&text(99), "another mode");
 }

@@ -87,6 +87,34 @@ fn a_given_salt_or_iv_may_be_in_the_file_or_not() {
 }
 
 #[test]
+fn the_counter_of_chacha20_carries_as_in_openssl() {
+    let flags = "--recipe raw --cipher chacha20 --iv ffffffffffffffff0707070707070707";
+    let secret = Secret::Key(RawKey::new(&[0; 32]));
+    // From `openssl enc -chacha20`: the four bytes on each side of the carry, and four more.
+    assert_eq!(hex::encode(&encrypt(flags, &secret, &[0; 72])[60..]), "a0fdde7555a80ed68ea17f04");
+    decrypt(flags, &secret, &encrypt(flags, &secret, &text(LONG))).yields(&text(LONG), flags);
+}
+
+#[test]
+fn only_a_tag_or_a_recognisable_plaintext_confirms() {
+    let wrong = Secret::Password(Password::new("incorrect horse"));
+    let is_confirmed = |flags: &str, secret: &Secret, plaintext: &[u8]| {
+        let flags = format!("--recipe openssl --salt 0011223344556677 {flags}");
+        let file = encrypt(&flags, &password(), plaintext);
+        decrypt(&flags, secret, &file).result.unwrap().is_confirmed
+    };
+    assert!(is_confirmed("--mode ctr", &password(), &text(40)));
+    assert!(is_confirmed("--mode ctr", &password(), b""));
+    assert!(is_confirmed("--mode gcm", &password(), &noise(47)));
+    assert!(!is_confirmed("--mode ctr", &wrong, &text(40)));
+    assert!(!is_confirmed("--mode cbc", &password(), &noise(47)));
+
+    let with_iv = |byte: &str| format!("--recipe raw --iv {}", byte.repeat(16));
+    let file = encrypt(&with_iv("00"), &key(16), &text(99));
+    assert!(!decrypt(&with_iv("80"), &key(16), &file).result.unwrap().is_confirmed);
+}
+
+#[test]
 fn zero_padding_is_kept_and_reported() {
     let file = encrypt("--recipe mcrypt", &key(32), b"ends in\0");
     let opened = decrypt("--recipe mcrypt", &key(32), &file)
@@ -134,6 +162,8 @@ fn contradictions_are_wrong_calls() {
         ("--recipe dotnet --layout iv ciphertext tag:16", key(16), "has no tag"),
         ("--recipe openssl --pad-to 5", password(), "multiple of 16"),
         ("--recipe openssl --iterations 0", password(), "from 1 to"),
+        ("--recipe openssl --salt 1:2:3:4", password(), "pairs of hex digits"),
+        (&format!("--recipe openssl --salt {}", "ab".repeat(257)), password(), "1 to 256 bytes"),
         ("--recipe opensll", password(), "did you mean openssl"),
     ] {
         let error = try_encrypt(flags, &secret, b"").unwrap_err();
@@ -155,6 +185,7 @@ fn several_inputs_need_a_fresh_salt_or_iv_each() {
             && !takes_several("--recipe nicolaou")
     );
     assert!(!takes_several("--recipe openssl --cipher des --iv 0011223344556677"));
+    assert!(!takes_several("--recipe nicolaou --mode gcm --layout iv:2 ciphertext tag"));
 }
 
 #[test]
