@@ -22,7 +22,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return terminal::print(Results::schema().trim_end());
     }
     if let Some(path) = &args.output.show {
-        return show(&args, &args.chosen_rows(Results::load(path)?)?);
+        let results = args.chosen_rows(Results::load(path)?)?;
+        anyhow::ensure!(
+            !results.rows.is_empty(),
+            "these results hold no figures; run the benchmark again"
+        );
+        return show(&args, &results);
     }
     let plan = args.plan()?;
     if args.dry_run {
