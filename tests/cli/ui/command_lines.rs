@@ -15,7 +15,7 @@ fn paste(server: &Server, reply: Result<Value, Value>, more: &str) -> String {
     let reply = reply.unwrap();
     let [line] = &reply["commands"].as_array().unwrap()[..] else { panic!("{reply}") };
     let programs = Path::new(env!("CARGO_BIN_EXE_cipherlab")).parent().unwrap();
-    let mut shell = Command::new("sh");
+    let mut shell = Command::new("/bin/sh");
     shell.args(["-c", &format!("{} {more}", line.as_str().unwrap())]);
     shell.current_dir(server.sandbox.path("")).env("PATH", programs).env("WORD", "hunter2");
     finish(shell, b"").succeeds()

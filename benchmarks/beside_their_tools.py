@@ -1,19 +1,18 @@
+#!/usr/bin/env python3
 """Puts cipherlab's figures for OpenSSL and Botan beside those of their own tools.
 
 cipherlab is a contestant in its own benchmark, so this checks that it does not slow its rivals.
 Each pair of figures is taken back to back, several times, and the median ratio is judged. The exit
 status is 1 if any of cipherlab's figures is over 5% from the tool's.
-
-    python3 scripts/beside_their_tools.py target/release/cipherlab
 """
 
-import argparse
 import csv
 import json
 import statistics
-import subprocess
 import sys
 from dataclasses import dataclass
+
+from harness import parse_options, print_table, run, workspace
 
 TOLERANCE = 0.05
 
@@ -47,69 +46,55 @@ CASES = [
 ]
 
 
-def output_of(*command: str) -> str:
-    try:
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    except OSError as error:
-        sys.exit(f"cannot run {command[0]}: {error.strerror}")
-    except subprocess.CalledProcessError as error:
-        sys.exit(f"{' '.join(command)} failed: {error.stderr.strip()}")
-
-
 def openssl_speed(case: Case) -> float:
-    flags = ["-mr", "-elapsed", "-seconds", "1", "-bytes", str(case.kib * 1024)]
+    flags = f"-mr -elapsed -seconds 1 -bytes {case.kib * 1024}"
     if case.direction == "decrypt":
-        flags.append("-decrypt")
+        flags += " -decrypt"
     if case.mode in ("gcm", "poly1305"):
         # Without it, the tool leaves out each message's nonce and tag.
-        flags.append("-aead")
-    lines = output_of("openssl", "speed", *flags, "-evp", case.their_name).splitlines()
+        flags += " -aead"
+    lines = run(f"openssl speed {flags} -evp {case.their_name}").splitlines()
     return next(float(line.split(":")[-1]) for line in lines if line.startswith("+F:")) / 1e6
 
 
 def botan_speed(case: Case) -> float:
-    flags = ["--format=json", "--msec=200", f"--buf-size={case.kib * 1024}"]
-    records = json.loads(output_of("botan", "speed", *flags, case.their_name))
+    flags = f"--format=json --msec=200 --buf-size={case.kib * 1024}"
+    records = json.loads(run(f"botan speed {flags} {case.their_name}"))
     return next(float(record["bps"]) for record in records if record["op"] == case.direction) / 1e6
 
 
-def cipherlab_speed(program: str, case: Case) -> tuple[float, str]:
-    flags = ["--provider", case.provider, "--cipher", case.cipher, "--mode", case.mode]
-    flags += ["--direction", case.direction, "--size", f"{case.kib}KiB", "--time", "300ms"]
-    table = output_of(program, "bench", *flags, "--format", "csv", "--no-save")
+def cipherlab_speed(case: Case) -> tuple[float, str]:
+    """The speed in MB/s, and the version of the library."""
+    table = run(
+        f"cipherlab bench --provider {case.provider} --cipher {case.cipher} --mode {case.mode}"
+        f" --direction {case.direction} --size {case.kib}KiB --time 300ms --format csv --no-save"
+    )
     row = next(csv.DictReader(table.splitlines()))
     return float(row["mb_per_s"]), row["provider_version"]
 
 
-def compare(program: str, case: Case, rounds: int) -> float:
-    """Prints the case's row, and returns the median ratio of our figure to the tool's."""
+def compare(case: Case, rounds: int) -> tuple[float, list[str]]:
+    """The median ratio of our figure to the tool's, and the case's row in the table."""
     their_speed = openssl_speed if case.provider == "openssl" else botan_speed
     theirs, ours, version = [], [], ""
     for _ in range(rounds):
         theirs.append(their_speed(case))
-        speed, version = cipherlab_speed(program, case)
+        speed, version = cipherlab_speed(case)
         ours.append(speed)
     ratio = statistics.median(our / their for our, their in zip(ours, theirs, strict=True))
-    cells = [f"{case.provider} {version}", f"{case.cipher} {case.mode} {case.direction}"]
-    cells.append(f"{case.kib} KiB")
-    cells += [f"{statistics.median(speeds):,.0f}" for speeds in (theirs, ours)]
-    print(f"| {' | '.join(cells)} | {ratio:.3f} |", flush=True)
-    return ratio
+    name = f"{case.provider} {version}, {case.cipher} {case.mode} {case.direction}"
+    medians = [f"{statistics.median(speeds):,.0f}" for speeds in (theirs, ours)]
+    return ratio, [name, f"{case.kib} KiB", *medians, f"{ratio:.3f}"]
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("cipherlab", help="a release build of cipherlab")
-    parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N")
-    parser.add_argument("--only", choices=["openssl", "botan"])
-    args = parser.parse_args()
-    print("| Library | Case | Message | Its own tool, MB/s | cipherlab bench, MB/s | Ratio |")
-    print("| --- | --- | ---: | ---: | ---: | ---: |")
-    cases = [case for case in CASES if args.only in (None, case.provider)]
-    ratios = [compare(args.cipherlab, case, args.rounds) for case in cases]
-    return int(any(abs(ratio - 1) > TOLERANCE for ratio in ratios))
+    options = parse_options(__doc__, ["openssl", "botan"])
+    with workspace(options, options.parts):
+        cases = [case for case in CASES if case.provider in options.parts]
+        compared = [compare(case, options.rounds) for case in cases]
+    header = ["Case", "Message", "Its own tool, MB/s", "cipherlab bench, MB/s", "Ratio"]
+    print_table(header, [row for _, row in compared])
+    return int(any(abs(ratio - 1) > TOLERANCE for ratio, _ in compared))
 
 
 if __name__ == "__main__":
