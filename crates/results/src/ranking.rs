@@ -73,8 +73,9 @@ pub struct Ranked<'a> {
 
 /// Orders rows of one workload, fastest first.
 pub fn rank<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Ranked<'a>> {
-    let mut rows: Vec<(&Row, Estimate)> = rows.into_iter().map(|row| (row, row.speed())).collect();
-    rows.sort_by(|a, b| b.1.value.total_cmp(&a.1.value));
+    let rows = fastest_first(rows);
+    let doubt =
+        |speed: Estimate| if speed.has_interval() { speed.relative_error() } else { f64::INFINITY };
     let mut ranked: Vec<Ranked> = Vec::with_capacity(rows.len());
     // A noisy leader ties with anything, so the group's most precise row has a say too.
     let (mut leader, mut steadiest) = (0, 0);
@@ -87,7 +88,7 @@ pub fn rank<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Ranked<'a>> {
         } else {
             leader = place;
         }
-        if !tied || speed.relative_error() < rows[steadiest].1.relative_error() {
+        if !tied || doubt(speed) < doubt(rows[steadiest].1) {
             steadiest = place;
         }
         ranked.push(Ranked {
@@ -99,6 +100,21 @@ pub fn rank<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Ranked<'a>> {
         });
     }
     ranked
+}
+
+/// By median speed, except where the paired ratio is sure of the opposite. On a machine that keeps
+/// changing pace, one row's median can fall in a fast spell and its rival's in a slow one.
+fn fastest_first<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<(&'a Row, Estimate)> {
+    let mut rows: Vec<(&Row, Estimate)> = rows.into_iter().map(|row| (row, row.speed())).collect();
+    rows.sort_by(|a, b| b.1.value.total_cmp(&a.1.value));
+    for place in 1..rows.len() {
+        let is_beaten = |above: &&(&Row, Estimate)| {
+            Ratio::of(rows[place].0, above.0).difference() == Difference::Faster
+        };
+        let beaten = rows[..place].iter().rev().take_while(is_beaten).count();
+        rows[place - beaten..=place].rotate_right(1);
+    }
+    rows
 }
 
 /// Everyone who did one task in one run, fastest first.

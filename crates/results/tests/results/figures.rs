@@ -38,6 +38,22 @@ fn a_noisy_leader_does_not_tie_the_rows_below_it_together() {
 }
 
 #[test]
+fn a_row_with_one_sample_does_not_tie_the_rows_below_it_together() {
+    let rows = [timed([900.0]), timed([500.0; 15]), timed([100.0; 15])];
+    assert_eq!(rank(&rows).iter().map(|place| place.rank).collect::<Vec<_>>(), [1, 1, 3]);
+}
+
+#[test]
+fn the_winner_of_nearly_every_round_is_first_although_its_median_is_lower() {
+    // The machine halves its pace in the middle round, between the two rivals' samples.
+    let slower = timed([[100.0; 8].as_slice(), &[50.0; 7]].concat());
+    let faster = timed([[110.0; 7].as_slice(), &[55.0; 8]].concat());
+    let ranked = rank([&slower, &faster]);
+    assert_eq!([ranked[0].row, ranked[1].row], [&faster, &slower]);
+    assert_eq!([ranked[0].rank, ranked[1].rank], [1, 2]);
+}
+
+#[test]
 fn a_sweep_separates_the_cost_of_a_call_from_that_of_a_byte() {
     let rows = [16, 256, 16384].map(|bytes| {
         let mut row = timed([1.0 / (50e-9 + bytes as f64 * 2e-9); 7]);
