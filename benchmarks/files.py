@@ -61,8 +61,9 @@ def legacy(rounds: int) -> None:
     openssl = "openssl enc -des-ede3-cbc -pbkdf2 -pass file:password"
     run(f"{openssl} -in plain -out old")
     ours = "cipherlab decrypt old -o out/file --password-file password"
+    recipe = "--recipe openssl-pbkdf2 --cipher des-ede3-cbc"
     commands = {
-        "`cipherlab decrypt`, given the recipe": f"{ours} --recipe openssl-pbkdf2 --cipher des-ede3-cbc",
+        "`cipherlab decrypt`, given the recipe": f"{ours} {recipe}",
         "`cipherlab decrypt`, finding the recipe": ours,
         "`openssl enc -d`": f"{openssl} -d -in old -out out/file",
     }

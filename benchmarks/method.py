@@ -38,8 +38,8 @@ def handicap(cipherlab: str, percent: int, only: list[str]) -> None:
                 slowed.add(fields["id"])
             if verb == "run" and fields["id"] in slowed:
                 # Rounded down, so that the slowdown is never more than is claimed.
-                iterations = int(fields["iterations"]) * (100 + percent) // 100
-                line = f"run id={fields['id']} iterations={iterations}\n"
+                fields["iterations"] = str(int(fields["iterations"]) * (100 + percent) // 100)
+                line = f"run {' '.join(f'{name}={value}' for name, value in fields.items())}\n"
             worker.stdin.write(line)
 
 
@@ -89,7 +89,7 @@ def compare(cipherlab: str, old: Path, new: Path) -> list[tuple[str, str]]:
 
 
 def between(cipherlab: str, folder: Path) -> None:
-    """Each ordinary run is compared with another, and with a slowed one, made well apart from it."""
+    """Each ordinary run is compared with another, and with a slowed one, made well apart."""
     planted = [CASES[pair % len(CASES)] for pair in range(PAIRS)]
     for kind, percent in (("ordinary", 0), ("slowed", 20)):
         for pair, (cipher, direction) in enumerate(planted):
