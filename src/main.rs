@@ -4,8 +4,10 @@ mod batch;
 mod commands;
 mod exit;
 mod filter_args;
+mod measuring;
 mod recipe;
 mod secret;
+mod study_file;
 mod summary;
 mod terminal;
 

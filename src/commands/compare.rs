@@ -52,11 +52,7 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let old = args.filter.apply(&Results::load(&args.old)?)?;
-    let mut new = Results::default();
-    for path in &args.new {
-        new.merge(Results::load(path)?);
-    }
-    let new = args.filter.apply(&new)?;
+    let new = args.filter.apply(&Results::load_all(&args.new)?)?;
     let mut comparisons = match (&args.new[..], old.runs.len()) {
         ([], 0 | 1) => {
             return Err(wrong_call(

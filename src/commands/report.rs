@@ -7,9 +7,11 @@ use anyhow::Context;
 use cipherlab_common::text::{printable, printable_path};
 use cipherlab_report::{Error, Export, Format, Measure, Page, Part, PictureFormat, Scale, Style};
 use cipherlab_results::Results;
+use cipherlab_results::study::Findings;
 
 use crate::exit::wrong_call;
 use crate::filter_args::FilterArgs;
+use crate::study_file::StudyFile;
 use crate::terminal;
 
 const EXAMPLES: &str = "\
@@ -19,7 +21,8 @@ Examples:
   cipherlab report results.json --chart libraries --mode ctr -o libraries.svg
   cipherlab report results.json --rows 10 --axis time --greyscale -o ranking.pdf
   cipherlab report results.json --table averages -o averages.tex
-  cipherlab report results.json --out-dir figures --format png,csv";
+  cipherlab report results.json --out-dir figures --format png,csv
+  cipherlab report results.json --study karova --out-dir figures --format pdf,tex";
 
 /// Make a page, charts or tables from saved results
 #[derive(clap::Args)]
@@ -49,6 +52,10 @@ pub struct Args {
     /// The chart or table to write, by its name in --list [default: the first chart]
     #[arg(long, visible_alias = "table", value_name = "NAME")]
     chart: Option<String>,
+
+    /// Take the verdicts, tables and charts of the study that made these results
+    #[arg(long, value_name = "NAME|FILE.toml", conflicts_with = "axis")]
+    study: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Appearance")]
     appearance: Appearance,
@@ -105,16 +112,24 @@ enum ScaleChoice {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut results = Results::default();
-    for path in &args.results {
-        results.merge(Results::load(path)?);
-    }
-    let page = args.appearance.page(&args.filter.apply(&results)?);
+    let page = page(&args)?;
     match (&args.output, &args.out_dir) {
         (Some(path), _) => write_one(&args, &page, path),
         (_, Some(folder)) => write_all(&args, &page, folder),
         _ => list(&page),
     }
+}
+
+fn page(args: &Args) -> anyhow::Result<Page> {
+    let results = args.filter.apply(&Results::load_all(&args.results)?)?;
+    let page = match &args.study {
+        Some(name) => {
+            let findings = Findings::new(&StudyFile::load(name)?.study, &results);
+            Page::of_study(&findings.map_err(wrong_call)?, &results)
+        }
+        None => Page::of(&results, args.appearance.measure()),
+    };
+    Ok(Page { title: args.appearance.title.clone().unwrap_or(page.title), ..page })
 }
 
 fn write_one(args: &Args, page: &Page, path: &Path) -> anyhow::Result<()> {
@@ -180,13 +195,11 @@ fn failure(error: Error) -> anyhow::Error {
 }
 
 impl Appearance {
-    fn page(&self, results: &Results) -> Page {
-        let measure = match self.axis {
+    fn measure(&self) -> Measure {
+        match self.axis {
             AxisChoice::Throughput => Measure::Throughput,
             AxisChoice::Time => Measure::Time,
-        };
-        let page = Page::of(results, measure);
-        Page { title: self.title.clone().unwrap_or(page.title), ..page }
+        }
     }
 
     fn is_sized(&self) -> bool {

@@ -1,38 +1,18 @@
 //! The `cipherlab` command, run as a user runs it. One binary with a module for each area links fastest.
 
-mod support;
-
-// Benchmarks
 mod bench;
+mod browser;
+mod ciphers;
 #[cfg(unix)]
 mod hosts;
-
-// Reports
-mod browser;
-mod report;
-
-// Studies
-mod study;
-
-// Sealed files
-mod sealed;
-
-// Other programs' files
-mod recipes;
-
-// Transfer
-mod transfer;
-
-// The web page
-mod ui;
-
-// Ciphers
-mod ciphers;
-
-// Child processes
 mod providers;
+mod recipes;
+mod report;
+mod sealed;
+mod shell;
+mod study;
+mod support;
+mod transfer;
+mod ui;
 #[cfg(unix)]
 mod unruly_workers;
-
-// Help and shell integration
-mod shell;

@@ -90,6 +90,18 @@ fn results_from_two_machines_merge_into_one_report() {
 }
 
 #[test]
+fn a_studys_charts_and_tables_are_exported_for_a_paper() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.toml", OWN);
+    findings(&sandbox, "own.toml --out-dir out");
+    sandbox.run("report out --study out/study.toml --out-dir paper --format svg,tex").succeeds();
+    let saved = |name| String::from_utf8(sandbox.read(&format!("paper/{name}"))).unwrap();
+    assert!(saved("chart-1.svg").contains("Published") && saved("table-1.tex").contains("12.5"));
+    assert!(saved("verdicts.tex").contains("not testable here"));
+    sandbox.run("report out --study karova --list").fails(2, "did not follow this study");
+}
+
+#[test]
 fn the_users_files_take_the_place_of_generated_data() {
     let sandbox = Sandbox::new();
     sandbox.write("own.toml", OWN);

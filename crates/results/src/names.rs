@@ -160,6 +160,6 @@ mod tests {
     #[test]
     fn an_unknown_name_lists_the_choices() {
         let error = "fast".parse::<Scheme>().unwrap_err();
-        assert_eq!(error.to_string(), "unknown scheme \"fast\"; choose from sealed, study");
+        assert_eq!(error.to_string(), "unknown scheme \"fast\"; choose from sealed, study, send");
     }
 }

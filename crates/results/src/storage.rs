@@ -29,6 +29,9 @@ pub enum ReadError {
         "it has format version {0}, and this cipherlab reads up to {FORMAT_VERSION}; update cipherlab"
     )]
     Newer(u64),
+    /// A later release may add a workload or a setting without raising the version.
+    #[error("it has an {0}; if a newer cipherlab made it, update this one")]
+    Unknown(String),
     #[error("it is damaged: {0}; restore it from a copy, or run the benchmark again")]
     Damaged(String),
 }
@@ -54,6 +57,15 @@ impl Results {
             .map_err(|cause| LoadError::Content { path: text::printable_path(file), cause })
     }
 
+    /// Reads several, and [merges](Self::merge) them in order.
+    pub fn load_all(paths: &[impl AsRef<Path>]) -> Result<Self, LoadError> {
+        let mut merged = Self::default();
+        for path in paths {
+            merged.merge(Self::load(path)?);
+        }
+        Ok(merged)
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("results hold only strings, numbers and lists") + "\n"
     }
@@ -61,7 +73,10 @@ impl Results {
     pub fn from_json(text: &str) -> Result<Self, ReadError> {
         check_version(text)?;
         let results: Self =
-            serde_json::from_str(text).map_err(|error| ReadError::Damaged(error.to_string()))?;
+            serde_json::from_str(text).map_err(|error| match error.to_string() {
+                cause if cause.starts_with("unknown ") => ReadError::Unknown(cause),
+                cause => ReadError::Damaged(cause),
+            })?;
         results.check().map_err(ReadError::Damaged)?;
         Ok(results)
     }

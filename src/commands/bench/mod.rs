@@ -2,15 +2,13 @@
 
 mod args;
 
-use anyhow::bail;
-use cipherlab_bench::{ResultsFolder, Setup, hosts};
-use cipherlab_common::Progress;
+use cipherlab_bench::{ResultsFolder, hosts};
 use cipherlab_common::text::printable_path;
-use cipherlab_results::{GapKind, Plan, Results};
+use cipherlab_results::Results;
 
-use crate::exit::wrong_call;
+use crate::measuring::{Outcome, failure};
 use crate::summary::{self, Page};
-use crate::terminal::{self, ProgressBar};
+use crate::terminal;
 pub use args::Args;
 use args::Format;
 
@@ -37,51 +35,19 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut folder = (!args.output.no_save)
         .then(|| ResultsFolder::create(args.output.out_dir.clone()))
         .transpose()?;
-    let progress = ProgressBar::start();
-    let results = measure(&args, &plan, folder.as_mut(), &progress)?;
-    let is_interrupted = progress.is_cancelled();
-    drop(progress);
-
+    let outcome = match args.fleet()? {
+        Some(fleet) => Outcome::on(&fleet, &plan)?,
+        None => Outcome::here(&plan, &args.setup(), folder.as_mut())?,
+    };
+    let results = &outcome.results;
     let is_particular = !(args.provider.is_empty() && args.cases.cipher.is_empty());
-    summary::explain_gaps(
-        &results,
-        (is_particular || args.output.all) && !args.targets,
-        !args.host.is_empty(),
-    );
-    if results.rows.is_empty() {
-        bail!(if is_interrupted {
-            "interrupted before anything was timed"
-        } else {
-            "no case gave a figure"
-        });
-    }
+    let lacks_matter = (is_particular || args.output.all) && !args.targets;
+    summary::explain_gaps(results, lacks_matter, !args.host.is_empty());
+    outcome.ensure_figures()?;
     // The figures are shown even if they cannot be saved, and saved even if they cannot be shown.
-    let saved = folder.as_mut().map_or(Ok(()), |folder| save(folder, &results));
-    show(&args, &results).and(saved)?;
-    check(&results, is_interrupted)
-}
-
-fn measure(
-    args: &Args,
-    plan: &Plan,
-    folder: Option<&mut ResultsFolder>,
-    progress: &dyn Progress,
-) -> anyhow::Result<Results> {
-    match args.fleet()? {
-        Some(fleet) => fleet.run(plan, progress).map_err(failure),
-        None => measure_here(plan, &args.setup(), folder, progress),
-    }
-}
-
-/// Runs a plan on this machine, saving the results so far from time to time.
-pub fn measure_here(
-    plan: &Plan,
-    setup: &Setup,
-    mut folder: Option<&mut ResultsFolder>,
-    progress: &dyn Progress,
-) -> anyhow::Result<Results> {
-    let mut keep = |so_far: &Results| folder.iter_mut().for_each(|f| f.keep(so_far, progress));
-    cipherlab_bench::run(plan, setup, progress, &mut keep).map_err(failure)
+    let saved = folder.as_mut().map_or(Ok(()), |folder| save(folder, results));
+    show(&args, results).and(saved)?;
+    outcome.check()
 }
 
 fn save(folder: &mut ResultsFolder, results: &Results) -> anyhow::Result<()> {
@@ -110,25 +76,4 @@ fn show(args: &Args, results: &Results) -> anyhow::Result<()> {
     } else {
         page.print()
     }
-}
-
-/// A provider that is not installed, or lacks a cipher, is no failure.
-pub fn check(results: &Results, is_interrupted: bool) -> anyhow::Result<()> {
-    let count = |kind| results.gaps.iter().filter(|gap| gap.kind == kind).count();
-    match (count(GapKind::Mismatch), count(GapKind::Failed)) {
-        _ if is_interrupted => bail!("interrupted; the results hold what was measured"),
-        (0, 0) => Ok(()),
-        (0, failed) => bail!(
-            "{} failed, as told above; the other figures stand",
-            summary::count(failed, "case or host", "cases or hosts")
-        ),
-        (wrong, _) => bail!(
-            "{} gave output that differs from the reference, and got no figure",
-            summary::count(wrong, "case", "cases")
-        ),
-    }
-}
-
-pub fn failure(error: cipherlab_bench::Error) -> anyhow::Error {
-    if error.is_wrong_call() { wrong_call(error) } else { error.into() }
 }

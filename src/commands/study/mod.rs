@@ -2,23 +2,22 @@
 
 mod show;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::bail;
 use cipherlab_bench::client::ProviderSpec;
 use cipherlab_bench::study::{self, Scale, USUAL_TIME};
 use cipherlab_bench::{ResultsFolder, Setup};
-use cipherlab_common::Progress;
-use cipherlab_common::text::{self, nearest, printable_path};
+use cipherlab_common::text::printable_path;
 use cipherlab_common::units::parse_duration;
-use cipherlab_results::study::{BUILT_IN, Findings, MAX_FILE_BYTES, Study};
+use cipherlab_results::study::Findings;
 use cipherlab_results::{Plan, Results};
 
-use super::bench::{check, failure, measure_here};
 use crate::exit::wrong_call;
+use crate::measuring::{Outcome, failure};
+use crate::study_file::StudyFile;
 use crate::summary;
-use crate::terminal::{self, Format, ProgressBar};
+use crate::terminal::{self, Format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,50 +77,18 @@ struct RunArgs {
     dry_run: bool,
 }
 
-/// A study with the text that it came from.
-struct StudyFile {
-    study: Study,
-    text: String,
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Some(name) = &args.study else { return show::built_in(args.format) };
-    let file = load(name)?;
+    let file = StudyFile::load(name)?;
     if args.print {
         terminal::print(file.text.trim_end())
     } else if args.results.is_empty() {
         measure(&file, args)
     } else {
-        let results = merged(&args.results)?;
+        let results = Results::load_all(&args.results)?;
         let findings = Findings::new(&file.study, &results).map_err(wrong_call)?;
         report(&file, &findings, &results, ResultsFolder::create(args.out_dir)?, args.format)
     }
-}
-
-/// A built-in name wins, so that a results folder called `karova` does not hide the study.
-fn load(name: &Path) -> anyhow::Result<StudyFile> {
-    let shown = printable_path(name);
-    let text = match Study::built_in(&shown) {
-        Some(text) => text.to_owned(),
-        None if name.exists() || name.extension().is_some() => text::read(name, MAX_FILE_BYTES)?,
-        None => {
-            let names = BUILT_IN.map(|(name, _)| name);
-            let choices = nearest(&shown, names).map_or(names.join(", "), str::to_owned);
-            return Err(wrong_call(format!(
-                "there is no study or file called {shown}; try {choices}"
-            )));
-        }
-    };
-    let study = Study::parse(&text).map_err(|mistake| wrong_call(format!("{shown}, {mistake}")))?;
-    Ok(StudyFile { study, text })
-}
-
-fn merged(paths: &[PathBuf]) -> anyhow::Result<Results> {
-    let mut merged = Results::default();
-    for path in paths {
-        merged.merge(Results::load(path)?);
-    }
-    Ok(merged)
 }
 
 fn measure(file: &StudyFile, Args { run, out_dir, format, .. }: Args) -> anyhow::Result<()> {
@@ -139,21 +106,12 @@ fn measure(file: &StudyFile, Args { run, out_dir, format, .. }: Args) -> anyhow:
     let mut folder = ResultsFolder::create(out_dir)?;
     terminal::note(format!("Running {forecast}. Ctrl-C stops early and keeps what was measured."));
 
-    let progress = ProgressBar::start();
-    let results = measure_here(&plan, &setup, Some(&mut folder), &progress)?;
-    let is_interrupted = progress.is_cancelled();
-    drop(progress);
-
-    summary::explain_gaps(&results, true, false);
-    if results.rows.is_empty() {
-        bail!(if is_interrupted {
-            "interrupted before anything was timed"
-        } else {
-            "no case gave a figure"
-        });
-    }
-    report(file, &Findings::new(&file.study, &results)?, &results, folder, format)?;
-    check(&results, is_interrupted)
+    let outcome = Outcome::here(&plan, &setup, Some(&mut folder))?;
+    let results = &outcome.results;
+    summary::explain_gaps(results, true, false);
+    outcome.ensure_figures()?;
+    report(file, &Findings::new(&file.study, results)?, results, folder, format)?;
+    outcome.check()
 }
 
 /// The findings are shown even if they cannot be saved, and saved even if they cannot be shown.

@@ -34,6 +34,8 @@ fn each_kind_of_damage_is_named() {
         ("{\"format_version\": 9, \"rows\": 0}".to_owned(), "version 9"),
         (good.replace("\"provider\":", "\"p\":"), "missing field `provider`"),
         (good.replace("_version\":1", "_version\":\"1\""), "expected u32"),
+        (good.replace("\"memory\"", "\"disk\""), "if a newer cipherlab made it"),
+        (good.replace("\"plan\":{", "\"plan\":{\"warm\":1,"), "unknown field `warm`"),
         (good.replace("\"run\":0", "\"run\":1"), "not in the file"),
         (good.replace("\"calls\":1", "\"calls\":0"), "no calls"),
         (good.replace("\"round\":1,", "\"round\":0,"), "out of order"),
