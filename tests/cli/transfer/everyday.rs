@@ -6,6 +6,7 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use super::{Receiver, Running, noise, sandbox, send, stored, stored_names};
+#[cfg(unix)]
 use crate::support::finish;
 
 #[test]

@@ -1,6 +1,7 @@
 //! Encrypting, decrypting and transferring files in the browser.
 
 use super::page::Page;
+#[cfg(target_os = "linux")]
 use super::server::KEY;
 
 const PASSWORD: &str = " corr3ct höRse ";
