@@ -20,7 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   cipherlab decrypt photo.jpg.clab               Writes photo.jpg
   cipherlab decrypt backup/photos --out-dir .    Writes photos/...
-  cipherlab decrypt --key-file key.hex < project.tar.clab | tar x
+  cipherlab decrypt --sealed-only --key-file key.hex < project.tar.clab | tar x
   cipherlab decrypt backup.enc                   Finds the recipe of another program's file
   cipherlab decrypt backup.enc --recipe openssl-md5 --cipher des3";
 
@@ -34,6 +34,10 @@ pub struct Args {
     /// Save the recipe that opened the last input to this new file, for --recipe
     #[arg(long, value_name = "FILE.toml")]
     save_recipe: Option<PathBuf>,
+
+    /// Refuse input that is not sealed, as is always done for a name that ends in .clab
+    #[arg(long, conflicts_with_all = ["recipe", "save_recipe"])]
+    sealed_only: bool,
 
     #[command(flatten)]
     opening: OpeningArgs,
@@ -75,8 +79,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if !plan.has_work() {
         return batch::run_without_work(plan, "Decrypted");
     }
-    let mut decryptor =
-        args.opening.decryptor(&settings, &args.opening.secret.read(Purpose::Decrypt)?)?;
+    let secret = args.opening.secret.read(Purpose::Decrypt)?;
+    let mut decryptor = args.opening.decryptor(&settings, &secret)?.sealed_only(args.sealed_only);
     let mut last = None;
     let outcome = batch::run(plan, "Decrypted", |source, sink| {
         let opened = decryptor.decrypt(source, sink)?;

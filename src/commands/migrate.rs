@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use cipherlab_files::Migrator;
 use cipherlab_files::batch::{Batch, Destination, Naming};
+use cipherlab_files::{Error, Migrator};
 
 use super::decrypt::{OpeningArgs, remarks};
 use crate::batch::{self, explain};
+use crate::exit::wrong_call;
 use crate::secret::{Purpose, SecretArgs};
 use crate::terminal;
 
@@ -16,6 +17,8 @@ Examples:
   cipherlab migrate archive/ --out-dir sealed    Writes sealed/archive/..., with the same password
   cipherlab migrate archive/ --out-dir sealed --password-file old.txt --new-key-file key.hex
   cipherlab migrate *.enc --out-dir sealed --recipe openssl-md5 --cipher des3 --ask-new-password";
+
+const NEW_SECRET_FLAGS: &str = "--ask-new-password, --new-password-file or --new-key-file";
 
 /// Turn other programs' encrypted files into sealed ones, with no plaintext on disk
 #[derive(clap::Args)]
@@ -33,7 +36,8 @@ pub struct Args {
     #[arg(short, long)]
     force: bool,
 
-    /// Also seal plaintexts that look random or are only a few bytes, as a wrong password's do
+    /// Also seal plaintexts that look random or are only a few bytes, as a wrong password's do, and
+    /// those whose IV was guessed
     #[arg(long)]
     accept_unconfirmed: bool,
 
@@ -92,15 +96,25 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let given = new_secret.given()?;
     let old_secret = opening.secret.read(Purpose::Decrypt)?;
     let decryptor = opening.decryptor(&settings, &old_secret)?;
+    let keeps_secret = given.is_none() && !new.ask_new_password;
     let new_secret = match given {
         Some(secret) => secret,
         None if new.ask_new_password => new_secret.read(Purpose::Encrypt)?,
         None => old_secret,
     };
-    let mut migrator = Migrator::new(decryptor, &new_secret)
-        .map_err(explain)?
-        .accepting_unconfirmed(accept_unconfirmed);
-    migrator.warnings().into_iter().for_each(terminal::warn);
+    let mut migrator = match Migrator::new(decryptor, &new_secret) {
+        Ok(migrator) => migrator.accepting_unconfirmed(accept_unconfirmed),
+        Err(error @ Error::ShortKey(_)) if keeps_secret => {
+            return Err(wrong_call(format_args!("{error}, with {NEW_SECRET_FLAGS}")));
+        }
+        Err(error) => return Err(explain(error)),
+    };
+    if keeps_secret {
+        terminal::warn(format_args!(
+            "the sealed files keep the old secret, which a copy of an old file may give away; \
+             for a new one, use {NEW_SECRET_FLAGS}"
+        ));
+    }
     batch::run(plan, "Migrated", |source, sink| {
         migrator.migrate(source, sink).map(|opened| remarks(&opened))
     })

@@ -149,6 +149,70 @@ fn migrate_does_not_seal_what_a_wrong_password_gives() {
 }
 
 #[test]
+fn another_programs_file_cannot_pass_for_a_sealed_one() {
+    let sandbox = sandbox();
+    sandbox.run("encrypt notes.txt -o swapped.CLAB --password-file pw --recipe openssl").succeeds();
+    for call in ["decrypt", "decrypt --digest sha256", "migrate"] {
+        let refused = sandbox.run(&format!("{call} swapped.CLAB --out-dir new --password-file pw"));
+        refused.fails(1, "damaged or replaced");
+    }
+    assert!(!sandbox.path("new").exists());
+    let strict = || sandbox.command(&["decrypt", "--sealed-only", "--password-file", "pw"]);
+    finish(strict(), &sandbox.read("swapped.CLAB")).fails(1, "damaged or replaced");
+    let sealed = sandbox.run("encrypt notes.txt -o - --password-file pw").stdout;
+    assert_eq!(finish(strict(), &sealed).succeeds(), NOTES);
+    let stated = sandbox.run("decrypt swapped.CLAB -o - --password-file pw --recipe openssl");
+    assert_eq!(stated.succeeds(), NOTES);
+}
+
+#[test]
+fn migrate_does_not_guess_away_a_first_block() {
+    let (pdf, zeros) = (format!("%PDF-1.4\n{NOTES}"), "00".repeat(16));
+    let in_file = "--layout iv,ciphertext";
+    for (plaintext, written, needed) in [
+        (NOTES, format!("--iv {IV}"), true),
+        (&pdf, format!("--iv {IV}"), true),
+        (NOTES, format!("--iv {zeros}"), true),
+        (NOTES, in_file.into(), true),
+        (&pdf, format!("--iv {zeros}"), false),
+        (&pdf, in_file.into(), false),
+    ] {
+        let sandbox = sandbox();
+        sandbox.write("old", plaintext);
+        sandbox.run(&format!("encrypt old --key-file key --recipe raw {written}")).succeeds();
+        let migrate = format!("migrate old.enc --out-dir new --key-file key {UNHURRIED}");
+        if needed {
+            sandbox.run(&migrate).fails(1, "the IV was guessed");
+            assert!(!sandbox.path("new").exists());
+        }
+        sandbox.run(&format!("{migrate} {}", if needed { &written } else { "" })).succeeds();
+        assert_eq!(sandbox.run("decrypt new/old.clab -o - --key-file key").succeeds(), plaintext);
+    }
+}
+
+#[test]
+fn migrate_needs_no_flag_for_an_iv_beside_its_salt() {
+    let sandbox = sandbox();
+    sandbox.run("encrypt notes.txt --password-file pw --recipe dotnet-salt-iv").succeeds();
+    let migrate = "migrate notes.txt.enc --out-dir new --password-file pw --new-key-file key";
+    sandbox.run(&format!("{migrate} {UNHURRIED}")).succeeds();
+    assert_eq!(sandbox.run("decrypt new/notes.txt.clab -o - --key-file key").succeeds(), NOTES);
+}
+
+#[test]
+fn migrate_warns_of_a_kept_secret_and_refuses_a_short_one() {
+    let sandbox = sandbox();
+    let des = "--key 0123456789abcdef --recipe dotnet --cipher des";
+    sandbox.run(&format!("encrypt notes.txt {des}")).succeeds();
+    let migrate = format!("migrate notes.txt.enc --out-dir new {des}");
+    sandbox.run(&migrate).fails(2, "--new-key-file");
+    sandbox.run(&format!("{migrate} --new-key 00112233")).fails(2, "128 bits or more");
+    let renewed = sandbox.run(&format!("{migrate} --new-key-file key"));
+    assert!(renewed.status == Some(0) && !renewed.stderr.contains("old secret"));
+    sandbox.run("migrate new --out-dir newer --key-file key").fails(0, "keep the old secret");
+}
+
+#[test]
 fn a_space_around_a_password_is_pointed_out() {
     let sandbox = sandbox();
     sandbox.write("spaced", "tin roof \r\n");

@@ -105,6 +105,9 @@ fn wrong_calls_exit_with_2() {
     for (args, cause) in [
         ("a --mode ecb", "ecb is refused"),
         ("a --cipher aes-128 --key-file key", "16 bytes, not 32"),
+        ("a --cipher rc6 --key-bits 128 --key-file key", "--key-bits says 128"),
+        ("a --cipher des --key 0123456789abcdef", "128 bits or more"),
+        ("a --cipher rc6-40 --mode gcm", "could be forged"),
         ("a --key 0011223", "odd number"),
         ("a --key-file key --password-file pw", "cannot be used with"),
         ("a --password secret", "unexpected argument"),
@@ -124,9 +127,19 @@ fn a_weak_cipher_draws_one_warning() {
         sandbox.run("encrypt a pw --cipher aes-128 --key 000102030405060708090a0b0c0d0e0f");
     encrypted.succeeds();
     assert!(!encrypted.stderr.contains("warning"));
-    let encrypted = sandbox.run("encrypt a pw --force --cipher des --key 0123456789abcdef");
+    let encrypted = sandbox.run("encrypt a pw --force --cipher des --key-file key");
     encrypted.succeeds();
     assert_eq!(encrypted.stderr.matches("warning: des is weak").count(), 1, "{}", encrypted.stderr);
+}
+
+#[test]
+fn a_cipher_with_a_short_key_takes_a_long_raw_key_and_hmac() {
+    let sandbox = sandbox();
+    sandbox.run("encrypt a --cipher rc6 --key-bits 40 --key-file key").succeeds();
+    let header = sandbox.run("inspect a.clab --format json").json();
+    assert_eq!([&header["cipher"], &header["mode"]], ["rc6-40", "ctr"]);
+    assert_eq!(sandbox.run("decrypt a.clab -o - --key-file key").succeeds(), "some text");
+    sandbox.run(&format!("decrypt a.clab -o - --key {}", &KEY[..10])).fails(1, "wrong key");
 }
 
 #[test]

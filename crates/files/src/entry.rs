@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::batch::has_sealed_name;
 use crate::error::{Error, Result};
 use crate::recipe::{self, Opened, Settings};
 use crate::sealed::{self, Choice, Header, Opener, Sealer, Suite, Tuning};
@@ -67,6 +68,8 @@ pub struct Decryptor {
     opener: Opener,
     recipes: recipe::Decryptor,
     has_recipe: bool,
+    has_recipe_field: bool,
+    is_sealed_only: bool,
 }
 
 impl Decryptor {
@@ -76,7 +79,9 @@ impl Decryptor {
         Ok(Self {
             opener: Opener::new(secret, argon2_limit),
             recipes: recipe::Decryptor::new(settings, secret)?,
-            has_recipe: settings.recipe.is_some() || settings.recipe_only_field().is_some(),
+            has_recipe: settings.recipe.is_some(),
+            has_recipe_field: settings.recipe_only_field().is_some(),
+            is_sealed_only: false,
         })
     }
 
@@ -85,12 +90,26 @@ impl Decryptor {
         Self { recipes: self.recipes.with_search_time(search_time), ..self }
     }
 
+    /// Whether to refuse every input that is not sealed, whatever its name.
+    pub fn sealed_only(self, is_sealed_only: bool) -> Self {
+        Self { is_sealed_only, ..self }
+    }
+
     /// Returns what there is to say about an input that was not sealed.
+    ///
+    /// No recipe is searched for a file named `.clab`. Its owner counts on authentication, and
+    /// anybody could put an altered file of another program, with the same secret, in its place.
     pub fn decrypt(&mut self, source: &mut Source, sink: &mut Sink) -> Result<Option<Opened>> {
+        let is_named_sealed = source.path().is_some_and(has_sealed_name);
+        let must_be_sealed = self.is_sealed_only || (is_named_sealed && !self.has_recipe);
+        let expects_recipe = !must_be_sealed && (self.has_recipe || self.has_recipe_field);
         let head = source.peek(Header::LEN)?;
-        if sealed::is_sealed(head) || (sealed::is_nearly_sealed(head) && !self.has_recipe) {
-            return self.opener.open(source, sink).map(|_| None);
+        if sealed::is_sealed(head) || (sealed::is_nearly_sealed(head) && !expects_recipe) {
+            self.opener.open(source, sink).map(|_| None)
+        } else if must_be_sealed {
+            Err(Error::NotSealed)
+        } else {
+            self.recipes.decrypt(source, sink).map(Some)
         }
-        self.recipes.decrypt(source, sink).map(Some)
     }
 }

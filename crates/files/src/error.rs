@@ -34,6 +34,9 @@ pub enum Error {
     #[error("{0} is a folder; use --out-dir to write into it")]
     OutputIsFolder(String),
 
+    #[error("{0} is a device, a pipe or a socket, which is never replaced; choose another output")]
+    OutputIsSpecial(String),
+
     #[error("{0} is also an input, which is never replaced; choose another output")]
     OutputIsInput(String),
 
@@ -45,6 +48,19 @@ pub enum Error {
 
     #[error("an empty password or key protects nothing; give a real one")]
     EmptySecret,
+
+    /// With the key's size in bits.
+    #[error(
+        "a raw key of {0} bits could be found by search; give one of 128 bits or more, whatever \
+         the cipher, or a password"
+    )]
+    ShortKey(usize),
+
+    #[error(
+        "it should be a sealed file but has no such header, so it was damaged or replaced; \
+         if you know that another program wrote it, give its --recipe"
+    )]
+    NotSealed,
 
     #[error("the sealed file's header is damaged: {0}; restore the file from another copy")]
     BadHeader(&'static str),
@@ -88,7 +104,7 @@ pub enum Error {
 impl Error {
     /// Whether the call was at fault rather than the data, which the exit status tells apart.
     pub fn is_wrong_call(&self) -> bool {
-        matches!(self, Self::WrongCall(_))
+        matches!(self, Self::WrongCall(_) | Self::ShortKey(_))
     }
 
     /// Whether the reader of the output went away, as `head` does.

@@ -7,16 +7,19 @@
 //! those from files and folders.
 
 pub mod batch;
+pub mod durable;
 mod entry;
 mod error;
 mod identity;
 mod inspect;
 mod migrate;
+mod modes;
 mod output;
 pub mod recipe;
 pub mod sealed;
 mod secret;
 mod stream;
+pub mod system;
 
 pub use entry::{Decryptor, Encryptor};
 pub use error::{Error, Result};

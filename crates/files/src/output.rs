@@ -1,6 +1,6 @@
 //! Safe output: a private temporary file that takes its name only once it is complete and on disk.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use cipherlab_common::text::printable_path;
 use tempfile::TempPath;
 
+use crate::durable::{create_folder, parent, sync_folder};
 use crate::error::{Error, Result};
 use crate::stream::Sink;
 
@@ -50,14 +51,12 @@ impl PendingFile {
     pub fn commit(self) -> Result<()> {
         let folder = parent(&self.destination);
         let failed = |cause| Error::writing(&self.destination, cause);
-        self.file.sync_all().and_then(|()| fs::create_dir_all(folder)).map_err(failed)?;
+        self.file.sync_all().and_then(|()| create_folder(folder)).map_err(failed)?;
         self.take_name().map_err(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => Error::OutputExists(printable_path(&self.destination)),
             _ => failed(cause),
         })?;
-        // Some systems cannot open or sync a folder; the contents are safe either way.
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
+        sync_folder(File::open(folder)).map_err(failed)
     }
 
     fn take_name(&self) -> io::Result<()> {
@@ -109,10 +108,6 @@ fn hidden_name() -> tempfile::Builder<'static, 'static> {
     builder
 }
 
-fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
 /// The closest folder above `path` that exists. Those still to be made will share its disk.
 fn nearest_folder(path: &Path) -> &Path {
     path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."))
@@ -161,6 +156,7 @@ mod unnamed {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::io::Write;
 
     use super::*;

@@ -15,6 +15,8 @@ use crate::stream::unbuffered;
 
 /// The most that a password or key file may hold.
 const MAX_FILE_LEN: usize = 64 << 10;
+/// The shortest key that anything is authenticated with.
+pub(crate) const LEAST_KEY_LEN: usize = 16;
 
 /// What unlocks a file. It is wiped when dropped, and `Debug` does not show it.
 #[derive(Clone)]
@@ -24,6 +26,23 @@ pub enum Secret {
 }
 
 impl Secret {
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Key(key) => key.0.is_empty(),
+            Self::Password(password) => password.text.is_empty(),
+        }
+    }
+
+    /// Refuses what cannot protect new data. Whoever finds a raw key has the MAC's key too, so it
+    /// must be out of reach even where the cipher's is not.
+    pub fn check_for_sealing(&self) -> Result<()> {
+        match self {
+            _ if self.is_empty() => Err(Error::EmptySecret),
+            Self::Key(key) if key.0.len() < LEAST_KEY_LEN => Err(Error::ShortKey(8 * key.0.len())),
+            _ => Ok(()),
+        }
+    }
+
     /// The bytes that stand for the secret in cipherlab's own formats: a key as it is, and a
     /// password as UTF-8 in NFC, so that "é" is the same on every keyboard.
     pub fn canonical_bytes(&self) -> Zeroizing<Vec<u8>> {

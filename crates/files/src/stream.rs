@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cipherlab_common::Progress;
 use cipherlab_common::text::printable_path;
@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 /// An input. Reading it reports progress, and fails once the job is cancelled.
 pub struct Source<'a> {
     origin: Origin<'a>,
-    name: String,
+    path: Option<PathBuf>,
     progress: &'a dyn Progress,
     /// Bytes that `peek` took from the origin, of which `read` has handed out `peeked_used`.
     peeked: Vec<u8>,
@@ -35,20 +35,24 @@ impl<'a> Source<'a> {
             Ok(metadata) if metadata.is_file() => Origin::Regular { file, size: metadata.len() },
             _ => Origin::Stream(Box::new(file)),
         };
-        Ok(Self::new(origin, printable_path(path), progress))
+        Ok(Self::new(origin, Some(path.into()), progress))
     }
 
     pub fn stream(reader: impl Read + Send + 'a, progress: &'a dyn Progress) -> Self {
-        Self::new(Origin::Stream(Box::new(reader)), "the input".into(), progress)
+        Self::new(Origin::Stream(Box::new(reader)), None, progress)
     }
 
-    fn new(origin: Origin<'a>, name: String, progress: &'a dyn Progress) -> Self {
+    fn new(origin: Origin<'a>, path: Option<PathBuf>, progress: &'a dyn Progress) -> Self {
         let peeked = Vec::new();
-        Self { origin, name, progress, peeked, peeked_used: 0, ended: false, bytes_read: 0 }
+        Self { origin, path, progress, peeked, peeked_used: 0, ended: false, bytes_read: 0 }
     }
 
     pub fn progress(&self) -> &'a dyn Progress {
         self.progress
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// The size of a regular file; a stream has none.
@@ -81,7 +85,7 @@ impl<'a> Source<'a> {
             Origin::Regular { file, .. } => read_elsewhere(file, offset, buffer),
             Origin::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
         };
-        outcome.map_err(|cause| Error::Read { name: self.name.clone(), cause })
+        outcome.map_err(|cause| self.explain(cause))
     }
 
     /// Reads until `buffer` is full or the input ends, and returns the count.
@@ -94,6 +98,10 @@ impl<'a> Source<'a> {
             }
         }
         Ok(filled)
+    }
+
+    fn explain(&self, cause: io::Error) -> Error {
+        Error::reading(self.path().unwrap_or("the input".as_ref()), cause)
     }
 
     fn read_origin(&mut self, buffers: &mut [IoSliceMut]) -> Result<usize> {
@@ -116,7 +124,7 @@ impl<'a> Source<'a> {
                     return Ok(count);
                 }
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                Err(cause) => return Err(Error::Read { name: self.name.clone(), cause }),
+                Err(cause) => return Err(self.explain(cause)),
             }
         }
     }

@@ -6,7 +6,7 @@
 mod naming;
 mod plan;
 
-use std::fs::{self, OpenOptions};
+use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,7 +15,9 @@ use cipherlab_common::text::printable_path;
 use cipherlab_common::{Progress, Unit};
 
 pub use naming::Naming;
+pub(crate) use naming::has_sealed_name;
 
+use crate::durable;
 use crate::error::{Error, Result};
 use crate::output::PendingFile;
 use crate::stream::{Sink, Source, unbuffered};
@@ -49,9 +51,11 @@ pub enum Destination {
 
 /// One end of a job.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Place {
+enum Place {
     Standard,
     Path(PathBuf),
+    /// An output to write into, since renaming a file over it would destroy it.
+    Stream(PathBuf),
 }
 
 impl Place {
@@ -59,11 +63,24 @@ impl Place {
         if path == Path::new("-") { Self::Standard } else { Self::Path(path.into()) }
     }
 
-    fn describe(&self, standard: &str) -> String {
-        match self {
-            Self::Standard => standard.into(),
-            Self::Path(path) => printable_path(path),
+    /// Only a name that the user gave may be a stream. At a name derived from the input's, somebody
+    /// else could have left a pipe to catch the plaintext.
+    fn named_output(path: &Path) -> Self {
+        match Self::new(path) {
+            Self::Path(path) if is_stream(&path) => Self::Stream(path),
+            other => other,
         }
+    }
+
+    fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Standard => None,
+            Self::Path(path) | Self::Stream(path) => Some(path),
+        }
+    }
+
+    fn describe(&self, standard: &str) -> String {
+        self.path().map_or_else(|| standard.into(), printable_path)
     }
 }
 
@@ -161,7 +178,7 @@ impl Plan {
         // A batch that failed as a whole, for a wrong password say, leaves nothing behind.
         if !summary.cancelled && (summary.succeeded > 0 || summary.failed == 0) {
             for folder in &self.empty_folders {
-                if let Err(cause) = fs::create_dir_all(folder) {
+                if let Err(cause) = durable::create_folder(folder) {
                     summary.failed += 1;
                     let result = Err(Error::writing(folder, cause));
                     report(Outcome { input: printable_path(folder), result });
@@ -179,9 +196,9 @@ fn run_job<T>(
     progress: &dyn Progress,
     operation: &mut impl FnMut(&mut Source, &mut Sink) -> Result<T>,
 ) -> Result<Done<T>> {
-    let mut source = match input {
-        Place::Standard => Source::stream(unbuffered(io::stdin())?, progress),
-        Place::Path(path) => Source::open(path, progress)?,
+    let mut source = match input.path() {
+        None => Source::stream(unbuffered(io::stdin())?, progress),
+        Some(path) => Source::open(path, progress)?,
     };
     let mut apply = |mut sink: Sink| {
         let value = operation(&mut source, &mut sink)?;
@@ -193,7 +210,7 @@ fn run_job<T>(
     };
     let value = match output {
         Place::Standard => apply(Sink::stream(unbuffered(io::stdout())?))?,
-        Place::Path(path) if is_stream(path) => {
+        Place::Stream(path) => {
             let opened = OpenOptions::new().append(true).open(path);
             apply(Sink::stream(opened.map_err(|cause| Error::writing(path, cause))?).named(path))?
         }
@@ -207,8 +224,7 @@ fn run_job<T>(
     Ok(Done { output: output.describe("standard output"), bytes_read: source.bytes_read(), value })
 }
 
-/// Whether `path` is a pipe, a terminal, `/dev/null` or an open descriptor: something to write
-/// into, since renaming a file over it would destroy it.
+/// Whether `path` is a pipe, a terminal, `/dev/null` or an open descriptor.
 #[cfg(unix)]
 fn is_stream(path: &Path) -> bool {
     use std::os::unix::fs::FileTypeExt;

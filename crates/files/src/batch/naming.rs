@@ -69,6 +69,10 @@ impl Naming {
     }
 }
 
+pub(crate) fn has_sealed_name(path: &Path) -> bool {
+    has_ending(path.as_os_str(), SEALED)
+}
+
 fn has_ending(name: &OsStr, ending: &str) -> bool {
     Path::new(name).extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use cipherlab_common::text::printable_path;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Batch, Destination, Job, Naming, Place, Plan, is_stream};
+use super::{Batch, Destination, Job, Naming, Place, Plan};
 use crate::error::{Error, Result};
 use crate::identity::FileId;
 use crate::stream::unbuffered;
@@ -28,10 +28,10 @@ impl Batch {
         let (jobs, empty_folders, notices) = Default::default();
         let mut plan = Plan { jobs, empty_folders, notices, naming, force: self.force };
         for input in inputs {
-            match input {
-                Place::Standard => plan.add_standard_input(&self.destination)?,
-                Place::Path(path) if path.is_dir() => plan.add_folder(&path, &self.destination)?,
-                Place::Path(path) => plan.add_file(path, &self.destination),
+            match input.path() {
+                None => plan.add_standard_input(&self.destination)?,
+                Some(path) if path.is_dir() => plan.add_folder(path, &self.destination)?,
+                Some(path) => plan.add_file(path.into(), &self.destination),
             }
         }
         plan.refuse_harmful_outputs(&self.protected);
@@ -43,7 +43,7 @@ impl Plan {
     fn add_standard_input(&mut self, destination: &Destination) -> Result<()> {
         let output = match destination {
             Destination::Beside => Place::Standard,
-            Destination::Exactly(path) => Place::new(path),
+            Destination::Exactly(path) => Place::named_output(path),
             Destination::Folder(_) => {
                 return wrong_call("standard input has no name to use in --out-dir; use -o FILE");
             }
@@ -56,7 +56,7 @@ impl Plan {
         let name = path.file_name().unwrap_or_default();
         let output = match destination {
             Destination::Beside => Place::Path(path.with_file_name(self.naming.beside(name))),
-            Destination::Exactly(output) => Place::new(output),
+            Destination::Exactly(output) => Place::named_output(output),
             Destination::Folder(folder) => Place::Path(folder.join(self.naming.apply(name))),
         };
         match path.metadata() {
@@ -138,9 +138,9 @@ impl Plan {
     fn refuse_harmful_outputs(&mut self, protected: &[PathBuf]) {
         let mut untouchable: HashSet<_> =
             protected.iter().filter_map(|path| FileId::of_path(path)).collect();
-        untouchable.extend(self.jobs.iter().filter_map(|job| match &job.input {
-            Place::Standard => FileId::of_regular_file(&unbuffered(io::stdin()).ok()?),
-            Place::Path(path) => FileId::of_path(path),
+        untouchable.extend(self.jobs.iter().filter_map(|job| match job.input.path() {
+            None => FileId::of_regular_file(&unbuffered(io::stdin()).ok()?),
+            Some(path) => FileId::of_path(path),
         }));
         let mut taken = HashMap::new();
         for job in &mut self.jobs {
@@ -155,9 +155,9 @@ impl Plan {
 }
 
 fn check_output(output: &Place, untouchable: &HashSet<FileId>, force: bool) -> Result<()> {
-    let identity = match output {
-        Place::Standard => FileId::of_regular_file(&unbuffered(io::stdout())?),
-        Place::Path(path) => path.is_file().then(|| FileId::of_path(path)).flatten(),
+    let identity = match output.path() {
+        None => FileId::of_regular_file(&unbuffered(io::stdout())?),
+        Some(path) => path.is_file().then(|| FileId::of_path(path)).flatten(),
     };
     if identity.is_some_and(|identity| untouchable.contains(&identity)) {
         return Err(Error::OutputIsInput(output.describe("standard output")));
@@ -165,7 +165,9 @@ fn check_output(output: &Place, untouchable: &HashSet<FileId>, force: bool) -> R
     let Place::Path(path) = output else { return Ok(()) };
     if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         Err(Error::OutputIsFolder(printable_path(path)))
-    } else if !force && !is_stream(path) && path.symlink_metadata().is_ok() {
+    } else if path.exists() && !path.is_file() {
+        Err(Error::OutputIsSpecial(printable_path(path)))
+    } else if !force && path.symlink_metadata().is_ok() {
         Err(Error::OutputExists(printable_path(path)))
     } else {
         Ok(())

@@ -1,7 +1,8 @@
-//! From settings to a whole recipe: flags over the recipe's fields, then defaults, then checks.
+//! From settings to a whole recipe: the defaults for what they leave open, and the way back.
 
 use cipherlab_ciphers::{Cipher, Key, Mode, Padding, Spec};
 
+use super::check::needs_key;
 use super::encoding::Form;
 use super::kdf::{Bytes, Derivation, Input};
 use super::layout::Slot;
@@ -32,93 +33,6 @@ pub(super) struct Keying {
 }
 
 impl Settings {
-    /// These settings laid over their recipe, without the recipe's fields that they make pointless.
-    pub(super) fn merged(&self) -> Result<Self> {
-        if let (Some(mode), Some(named)) = (self.mode, self.cipher.and_then(Spec::mode))
-            && mode != named
-        {
-            return Err(wrong_call(format!(
-                "the cipher's name says {named} but the mode is {mode}; give only one"
-            )));
-        }
-        let own = Self {
-            mode: self.stated_mode(),
-            padding: self.stated_padding(),
-            recipe: None,
-            ..self.clone()
-        };
-        let Some(base) = &self.recipe else { return Ok(own) };
-        let base = base.merged()?;
-        let family = |settings: &Self| settings.cipher.map(|spec| spec.cipher().family());
-        let same_family = own.cipher.is_none() || family(&own) == family(&base);
-        let resized = own.key_bits.is_some() || own.cipher.is_some_and(Spec::names_key_size);
-        let cipher = match family(&base) {
-            Some(family) if same_family && own.key_bits.is_some() => {
-                own.cipher.or(Some(family.name().parse()?))
-            }
-            _ => own.cipher.or(base.cipher),
-        };
-        let is_openssl = base.layout.as_ref().is_some_and(Layout::is_openssl);
-        let implied = (own.is_bare_ede && is_openssl).then_some(Mode::Ecb);
-        let fits = |mode: &Mode| own.cipher.is_none_or(|spec| spec.cipher().supports(*mode));
-        let mode = own.mode.or(implied).or(base.mode.filter(fits));
-        let kdf = own.kdf.or(base.kdf);
-        let same_kdf = kdf == base.kdf;
-        Ok(Self {
-            recipe: None,
-            is_bare_ede: false,
-            cipher,
-            mode,
-            key_bits: own.key_bits.or(base.key_bits.filter(|_| same_family && !resized)),
-            effective_bits: own.effective_bits.or(base.effective_bits.filter(|_| same_family)),
-            padding: own
-                .padding
-                .or(base.padding.filter(|_| mode == base.mode || mode.is_some_and(may_be_padded))),
-            pad_to: own.pad_to.or(base.pad_to.filter(|_| mode == base.mode)),
-            kdf,
-            digest: own.digest.or(base.digest.filter(|_| kdf.is_some_and(Kdf::has_digest))),
-            iterations: own.iterations.or(base.iterations.filter(|_| same_kdf)),
-            fill: own.fill.or(base.fill.filter(|_| same_kdf)),
-            salt: own.salt.or(base.salt.filter(|_| kdf.is_some_and(Kdf::is_salted))),
-            iv: own.iv.or(base.iv.filter(|_| mode != Some(Mode::Ecb))),
-            layout: own.layout.or(base.layout.map(|layout| without_unused(layout, mode, kdf))),
-            armor: own.armor.or(base.armor),
-            wrap: own.wrap.or(base.wrap),
-            password_encoding: own
-                .password_encoding
-                .or(base.password_encoding.filter(|_| kdf != Some(Kdf::None))),
-        })
-    }
-
-    /// Refuses the fields that have no meaning with this kind of secret or this key derivation.
-    pub(super) fn check_secret(&self, secret: &Secret) -> Result<()> {
-        let kdf = match (secret, self.kdf) {
-            (Secret::Key(_), None | Some(Kdf::None)) => Kdf::None,
-            (Secret::Key(_), Some(kdf)) => {
-                return Err(wrong_call(format!(
-                    "{kdf} derives the key from a password; give one, or add --kdf none"
-                )));
-            }
-            (Secret::Password(_), Some(Kdf::None)) => return Err(needs_key()),
-            (Secret::Password(_), Some(kdf)) => kdf,
-            (Secret::Password(_), None) => return Ok(()),
-        };
-        let has_salt = self.salt.is_some()
-            || self.layout.as_ref().is_some_and(|layout| layout.has(Slot::Salt));
-        let unused = [
-            ("digest", self.digest.is_some() && !kdf.has_digest()),
-            ("iterations", self.iterations.is_some_and(|count| count > 1) && !kdf.is_salted()),
-            ("salt", has_salt && !kdf.is_salted()),
-            ("fill", self.fill.is_some() && kdf != Kdf::Pad),
-            ("password-encoding", self.password_encoding.is_some() && kdf == Kdf::None),
-        ];
-        let user = if kdf == Kdf::None { "a raw key".into() } else { format!("--kdf {kdf}") };
-        match unused.into_iter().find(|(_, is_unused)| *is_unused) {
-            Some((field, _)) => Err(wrong_call(format!("{user} takes no {field}; leave it out"))),
-            None => Ok(()),
-        }
-    }
-
     /// The cipher that `spec` means here, given the length of the key if that is known.
     pub(super) fn sized_cipher(&self, spec: Spec, key_len: Option<usize>) -> Result<Cipher> {
         let halves = if self.mode == Some(Mode::Xts) { 2 } else { 1 };
@@ -241,71 +155,6 @@ impl Recipe {
         }
     }
 
-    fn check(&self) -> Result<(), String> {
-        let Self { cipher, mode, derivation, layout, .. } = self;
-        if !cipher.supports(*mode) {
-            return Err(cipherlab_ciphers::Error::UnsupportedMode { cipher: *cipher, mode: *mode }
-                .to_string());
-        }
-        for (slot, given) in [(Slot::Salt, &self.salt), (Slot::Iv, &self.iv)] {
-            if let (Some(given), Some(len)) = (given, layout.len_of(slot))
-                && given.len() != len
-            {
-                return Err(format!(
-                    "--{} has {} bytes but the layout has {len}; change one",
-                    slot.name(),
-                    given.len()
-                ));
-            }
-        }
-        match layout.len_of(Slot::Tag) {
-            None if mode.is_aead() => {
-                return Err(format!("{mode} needs a tag; add tag:16 to the layout"));
-            }
-            Some(_) if !mode.is_aead() => {
-                return Err(format!("{mode} has no tag; take it out of the layout"));
-            }
-            Some(len) if len < if *mode == Mode::Gcm { 4 } else { 16 } => {
-                return Err(format!("{mode} has no tag of {len} bytes; the usual is tag:16"));
-            }
-            _ => {}
-        }
-        if mode.needs_whole_blocks() && !self.pad_to.is_multiple_of(self.block_len()) {
-            return Err(format!(
-                "{mode} needs whole blocks; make --pad-to a multiple of {}",
-                self.block_len()
-            ));
-        }
-        if let Some(capacity) = derivation.capacity().filter(|&len| len < cipher.key_len_in(*mode))
-        {
-            let (kdf, digest) = (derivation.kdf, derivation.digest);
-            return Err(format!(
-                "{kdf} with {digest} yields {capacity} bytes, too few for {cipher}; change one"
-            ));
-        }
-        self.check_iv()
-    }
-
-    fn check_iv(&self) -> Result<(), String> {
-        let Self { cipher, mode, derivation, .. } = self;
-        let expected = cipher.iv_len(*mode);
-        let has_spare_bytes = derivation.capacity().is_none_or(|len| len >= self.derived_len());
-        match self.stated_iv_len() {
-            Some(_) if expected == 0 => {
-                Err(format!("{mode} takes no IV; leave it out of the flags and the layout"))
-            }
-            Some(len) if !self.takes_iv_of(len) => {
-                Err(format!("the IV has {len} bytes; {cipher} in {mode} needs {expected}"))
-            }
-            None if expected > 0 && (derivation.kdf == Kdf::None || !has_spare_bytes) => {
-                Err(format!(
-                    "{mode} needs an IV; give --iv, or keep it in the file with --layout 'iv ciphertext'"
-                ))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// The length of an IV that is given or in the file, as opposed to derived.
     pub fn stated_iv_len(&self) -> Option<usize> {
         self.layout.len_of(Slot::Iv).or(self.iv.as_ref().map(Vec::len))
@@ -320,7 +169,8 @@ impl Recipe {
         self.cipher.block_len().unwrap_or(1)
     }
 
-    fn derived_len(&self) -> usize {
+    /// How many bytes the key and the IV take together.
+    pub fn derived_len(&self) -> usize {
         self.cipher.key_len_in(self.mode) + self.cipher.iv_len(self.mode)
     }
 
@@ -379,32 +229,4 @@ impl Recipe {
                 .filter(|own| *own != PasswordEncoding::default()),
         }
     }
-}
-
-pub(super) fn steals_ciphertext(mode: Mode) -> bool {
-    matches!(mode, Mode::CbcCs1 | Mode::CbcCs2 | Mode::CbcCs3)
-}
-
-/// Whether any program pads in this mode.
-pub(super) fn may_be_padded(mode: Mode) -> bool {
-    matches!(mode, Mode::Ecb | Mode::Cbc | Mode::Cfb | Mode::Cfb8 | Mode::Ofb | Mode::Ctr)
-}
-
-/// A recipe's layout, fitted to a mode or key derivation that flags may have changed.
-fn without_unused(mut layout: Layout, mode: Option<Mode>, kdf: Option<Kdf>) -> Layout {
-    let is_aead = mode.is_some_and(Mode::is_aead);
-    if is_aead && !layout.has(Slot::Tag) {
-        layout = layout.with_tag_last();
-    }
-    let uses = [
-        (Slot::Salt, kdf.is_none_or(Kdf::is_salted)),
-        (Slot::Iv, mode != Some(Mode::Ecb)),
-        (Slot::Tag, is_aead),
-    ];
-    uses.into_iter()
-        .fold(layout, |layout, (slot, is_used)| if is_used { layout } else { layout.without(slot) })
-}
-
-fn needs_key() -> Error {
-    wrong_call("this recipe takes a key, not a password; give --key-file or --key, or add --kdf")
 }

@@ -10,6 +10,7 @@ use super::complete::{Keying, Recipe};
 use super::kdf::{Bytes, Input};
 use super::layout::Slot;
 use super::{Settings, wrong_call};
+use crate::system::fill_randomly;
 use crate::{Error, Result, Secret, Sink, Source};
 
 /// OpenSSL's salt, and the IV of a 64-bit block. Four bytes would repeat within 65,536 files.
@@ -38,7 +39,7 @@ impl Encryptor {
                  and --iv and keep {LEAST_RANDOM_LEN} or more random bytes in each file with --layout"
             )));
         }
-        if secret.canonical_bytes().is_empty() {
+        if secret.is_empty() {
             return Err(Error::EmptySecret);
         }
         let secret = settings.forms(secret)?.swap_remove(0).bytes;
@@ -129,7 +130,6 @@ fn given_or_random(
 ) -> io::Result<Option<Vec<u8>>> {
     let (None, Some(len)) = (given, len_in_file) else { return Ok(given.clone()) };
     let mut bytes = vec![0; len];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| io::Error::other(format!("the system gave no random bytes: {cause}")))?;
+    fill_randomly(&mut bytes)?;
     Ok(Some(bytes))
 }

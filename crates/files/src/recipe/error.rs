@@ -66,6 +66,12 @@ pub enum Error {
     MayBeCutShort(String),
 
     #[error(
+        "the IV was guessed, so the plaintext's first block may be missing or wrong; if the IV was kept \
+         elsewhere, give --iv, and if decrypt gives the right start, give the recipe: {0}"
+    )]
+    GuessedIv(String),
+
+    #[error(
         "the plaintext is not recognisable, or starts garbled, so the password, key, IV or recipe may be wrong; \
          check what decrypt gives, and if that is right, add --accept-unconfirmed"
     )]

@@ -10,6 +10,7 @@
 mod armor;
 mod body;
 mod carrying;
+mod check;
 mod choice;
 mod complete;
 mod decrypt;
@@ -18,6 +19,7 @@ mod encrypt;
 mod error;
 mod kdf;
 mod layout;
+mod merge;
 mod named;
 mod opened;
 mod pump;

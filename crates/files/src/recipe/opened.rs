@@ -1,11 +1,10 @@
 //! What there is to say about a file that a recipe opened.
 
-use cipherlab_ciphers::Mode;
-
-use super::complete::{Recipe, steals_ciphertext};
+use super::complete::Recipe;
 use super::layout::Slot;
 use super::search::{Candidate, Doubt};
 use super::{Kdf, Settings};
+use crate::modes::is_chained;
 
 #[derive(Debug, Clone)]
 pub struct Opened {
@@ -17,6 +16,9 @@ pub struct Opened {
     /// Whether the recipe was found on the assumption that there is no padding, which a padded
     /// file that lost its end meets as well.
     pub may_be_cut_short: bool,
+    /// Whether the search had to guess where the IV is, and nothing shows that it guessed right.
+    /// The first block may then be missing or wrong, however well the rest reads.
+    pub has_guessed_iv: bool,
     /// Whether a tag or a recognisable plaintext shows that the secret and the recipe are right.
     pub is_confirmed: bool,
     pub warnings: Vec<String>,
@@ -33,8 +35,6 @@ impl Opened {
         let Candidate { recipe, reading, .. } = chosen;
         let Recipe { mode, layout, .. } = recipe;
         let block_len = recipe.block_len();
-        let is_chained =
-            matches!(mode, Mode::Cbc | Mode::Cfb | Mode::Cfb8) || steals_ciphertext(*mode);
         // Only mcrypt uses wide blocks with a bare key or hash, and it adds nothing to a full block.
         let is_mcrypt =
             block_len > 16 && matches!(recipe.derivation.kdf, Kdf::None | Kdf::Hash | Kdf::HashHex);
@@ -43,22 +43,24 @@ impl Opened {
         let is_proven = mode.is_aead() || chosen.is_proven() || reading.is_of_nothing;
         let has_garbled_start = reading.doubt == Some(Doubt::FirstBlock);
 
+        let guesses_iv = was_searched && is_chained(*mode) && given.iv.is_none();
+        let infers_layout = guesses_iv && layout.has(Slot::Iv) && given.layout.is_none();
+        let assumes_zeros = guesses_iv && recipe.iv.is_some();
+        // A program that keeps its salt in the file has no other place for its IV.
+        let may_be_elsewhere = assumes_zeros || (infers_layout && !layout.has(Slot::Salt));
+
         let mut warnings = Vec::new();
         let mut warn_if =
             |applies: bool, warning: &str| warnings.extend(applies.then(|| warning.to_owned()));
         warn_if(
-            was_searched
-                && is_chained
-                && layout.has(Slot::Iv)
-                && given.layout.is_none()
-                && given.iv.is_none(),
+            infers_layout,
             &format!(
                 "the layout '{layout}' was inferred; if the IV was kept elsewhere, the output lacks its first \
                  {block_len} bytes, and --iv brings them back"
             ),
         );
         warn_if(
-            recipe.iv.is_some() && given.iv.is_none(),
+            assumes_zeros,
             &format!(
                 "an IV of zeros was assumed; if the first {block_len} bytes are wrong, give --iv"
             ),
@@ -83,6 +85,7 @@ impl Opened {
             is_news: (was_searched || was_amended) && !is_repeat,
             is_authenticated: mode.is_aead(),
             may_be_cut_short,
+            has_guessed_iv: may_be_elsewhere && !reading.starts_properly,
             is_confirmed: is_proven && !has_garbled_start,
             warnings,
         }

@@ -3,13 +3,14 @@
 
 use cipherlab_ciphers::Mode;
 
-use super::complete::{Recipe, steals_ciphertext};
+use super::complete::Recipe;
 use super::encoding::Form;
 use super::kdf::{Input, ShouldStop};
 use super::layout::Slot;
 use super::sample::Sample;
 use super::search::{Candidate, Doubt, Trial, Verdict, judge};
 use super::{Error, Kdf, Settings};
+use crate::modes::steals_ciphertext;
 use crate::{Result, Secret};
 
 /// Two bytes of valid padding under the password as given make its accidents not worth trying.

@@ -12,12 +12,14 @@ use hmac::Mac;
 use super::Suite;
 use super::keys::{HmacSha256, KeySchedule};
 use crate::error::{Error, Result};
+use crate::modes::steals_ciphertext;
 
 /// The upper end bounds the memory that a header can demand.
 pub const CHUNK_SIZES: RangeInclusive<usize> = 16..=1 << 20;
 
-/// A key's share of a stream. Blocks of 64 bits are likely to collide after 2^32 of them (the
-/// Sweet32 attack), and 2^20 keeps that chance below 2^-24.
+/// A key's share of a stream. Two 64-bit blocks that collide under one key leak plaintext (the
+/// Sweet32 attack). In 8 MiB that has a chance of 2^-25, or 2^-19 in CFB-8, which takes a block for
+/// each byte. The chances add up over the keys: to 2^-8 for a TiB in CBC.
 const BYTES_PER_KEY_64_BIT: u64 = 8 << 20;
 const BYTES_PER_KEY: u64 = 4 << 30;
 
@@ -136,10 +138,18 @@ impl ChunkCipher {
             }
             for chunk in run {
                 self.open(&key, chunk)?;
+                self.check_len(chunk)?;
                 opened(chunk.len);
             }
         }
         Ok(())
+    }
+
+    /// Only the last chunk may be short, and only the first empty, so that a plaintext has one
+    /// body under given keys and every reader finds its bytes at the same places.
+    fn check_len(&self, chunk: &Chunk) -> Result<()> {
+        let least = if chunk.is_last { usize::from(chunk.index > 0) } else { self.chunk_size };
+        if chunk.len >= least { Ok(()) } else { Err(chunk.damaged()) }
     }
 
     fn encrypt_then_mac(&self, key: &Key, chunks: &mut [Chunk]) -> Result<()> {
@@ -189,8 +199,10 @@ impl ChunkCipher {
     /// multi-stream encryption serves.
     fn open_ofb(&self, key: &Key, chunks: &mut [Chunk], opened: impl FnMut(usize)) -> Result<()> {
         let mut ivs = Vec::with_capacity(chunks.len());
-        let verdict =
-            chunks.iter_mut().try_for_each(|chunk| self.verify(chunk).map(|iv| ivs.push(iv)));
+        let verdict = chunks.iter_mut().try_for_each(|chunk| {
+            let iv = self.verify(chunk)?;
+            self.check_len(chunk).map(|()| ivs.push(iv))
+        });
         let mut messages: Vec<_> = std::iter::zip(chunks, &ivs)
             .map(|(chunk, iv)| Message {
                 iv: &iv[..self.block_len()],
@@ -252,8 +264,7 @@ impl ChunkCipher {
     }
 
     fn is_too_short_to_steal(&self, data: &[u8]) -> bool {
-        matches!(self.suite.mode(), Mode::CbcCs1 | Mode::CbcCs2 | Mode::CbcCs3)
-            && data.len() < self.block_len()
+        steals_ciphertext(self.suite.mode()) && data.len() < self.block_len()
     }
 }
 

@@ -11,8 +11,7 @@ mod password;
 mod pipeline;
 mod suite;
 
-use std::io::{self, Write};
-use std::num::NonZero;
+use std::io::Write;
 
 use hmac::Mac;
 use zeroize::Zeroizing;
@@ -27,6 +26,7 @@ pub use suite::{Choice, Suite};
 use crate::error::{Error, Result};
 use crate::secret::Secret;
 use crate::stream::{Sink, Source};
+use crate::system::{cores, random};
 
 /// The settings of a sealed file other than its cipher.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -64,10 +64,8 @@ impl Sealer {
     pub fn with_tuning(secret: &Secret, suite: Suite, tuning: Tuning) -> Result<Self> {
         tuning.check()?;
         let chunk_size = tuning.chunk_size.unwrap_or(suite.default_chunk_size());
+        secret.check_for_sealing()?;
         let bytes = secret.canonical_bytes();
-        if bytes.is_empty() {
-            return Err(Error::EmptySecret);
-        }
         let (password, master_key) = match secret {
             Secret::Key(_) => (None, bytes),
             Secret::Password(_) => {
@@ -78,19 +76,10 @@ impl Sealer {
         Ok(Self { suite, chunk_size, password, master_key })
     }
 
-    pub fn suite(&self) -> Suite {
-        self.suite
-    }
-
     /// What the user should know about these settings.
     pub fn warnings(&self) -> Vec<String> {
-        let too_costly =
-            |hashing: &PasswordHashing| hashing.cost.limit_needed() > DEFAULT_ARGON2_LIMIT;
-        let costly = self.password.filter(too_costly).map(|_| {
-            "this Argon2id cost is over the default limit, so decrypt will need --argon2-limit"
-                .into()
-        });
-        self.suite.warning().into_iter().chain(costly).collect()
+        let cost = self.password.and_then(|hashing| hashing.cost.warning());
+        self.suite.warning().into_iter().chain(cost.map(String::from)).collect()
     }
 
     /// Seals all of `source`, using every core.
@@ -164,18 +153,4 @@ impl Opener {
         self.latest = Some((hashing, key.clone()));
         Ok(key)
     }
-}
-
-/// The number of threads that this process can run at once.
-pub fn cores() -> usize {
-    // Asking costs several system calls, which would show in a batch of small files.
-    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
-    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get))
-}
-
-fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| io::Error::other(format!("the system gave no random bytes: {error}")))?;
-    Ok(bytes)
 }

@@ -16,6 +16,8 @@ pub const DEFAULT_ARGON2_LIMIT: u64 = 1 << 30;
 /// over the whole of it.
 const PASSES_AT_THE_LIMIT: u64 = 4;
 const MAX_LANES: u32 = 255;
+/// An eighth of the default. Far below it, a graphics card tests many guesses side by side.
+const LEAST_SOUND_MEMORY_KIB: u32 = 8 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Argon2Cost {
@@ -39,9 +41,24 @@ impl Argon2Cost {
     }
 
     /// The smallest limit, in bytes, that allows this cost.
-    pub fn limit_needed(self) -> u64 {
+    fn limit_needed(self) -> u64 {
         let memory = u64::from(self.memory_kib) << 10;
         memory.max(memory.saturating_mul(self.passes.into()).div_ceil(PASSES_AT_THE_LIMIT))
+    }
+
+    /// One line for the user, if this cost is a poor choice.
+    pub(super) fn warning(self) -> Option<&'static str> {
+        if self.limit_needed() > DEFAULT_ARGON2_LIMIT {
+            Some(
+                "this Argon2id cost is over the default limit, so decrypt will need --argon2-limit",
+            )
+        } else if self.memory_kib < LEAST_SOUND_MEMORY_KIB {
+            Some(
+                "Argon2id with under 8 MiB makes guessing the password cheap; raise --argon2-memory",
+            )
+        } else {
+            None
+        }
     }
 
     pub(super) fn check_against(self, limit: u64) -> Result<()> {

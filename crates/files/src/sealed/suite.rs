@@ -5,7 +5,7 @@ use std::fmt;
 use cipherlab_ciphers::{Backend, Cipher, Direction, Mode, Spec};
 
 use crate::error::{Error, Result};
-use crate::secret::Secret;
+use crate::secret::{LEAST_KEY_LEN, Secret};
 
 const NAME_LEN: usize = 16;
 const MODE_LEN: usize = 12;
@@ -37,10 +37,14 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// A raw key sets the key size.
+    /// A raw key sets the key size, unless the cipher asked for has a shorter one than a raw key may
+    /// be. That cipher's key is derived from the whole raw key, as all others are.
     pub fn for_secret(self, secret: &Secret) -> Result<Self> {
         let Secret::Key(key) = secret else { return Ok(self) };
+        secret.check_for_sealing()?;
+        let asked = self.key_bits.or(self.spec.map(|spec| spec.cipher().key_bits()));
         match (8 * key.bytes().len(), self.key_bits) {
+            _ if asked.is_some_and(|bits| bits < 8 * LEAST_KEY_LEN) => Ok(self),
             (bits, Some(given)) if given != bits => Err(Error::WrongCall(format!(
                 "the key has {bits} bits but --key-bits says {given}; leave --key-bits out"
             ))),
@@ -56,6 +60,9 @@ impl Suite {
         let suite = Self { cipher, mode };
         let problem = match mode {
             _ if !cipher.supports(mode) => format!("{cipher} has no mode {}", mode.name()),
+            _ if mode.is_aead() && !can_authenticate(cipher) => {
+                format!("{cipher} has so short a key that tags in {mode} could be forged")
+            }
             _ if mode.is_aead() || HMAC_MODES.contains(&mode) => return Ok(suite),
             Mode::Ecb => {
                 "ecb is refused because it shows which blocks of the data are equal".into()
@@ -164,8 +171,14 @@ fn known(name: &str) -> Cipher {
     name.parse().expect("the catalogue has AES and ChaCha20")
 }
 
+/// An AEAD's tag is only as strong as the cipher's key, whereas HMAC has a key of its own.
+fn can_authenticate(cipher: Cipher) -> bool {
+    cipher.key_len() >= LEAST_KEY_LEN
+}
+
 fn best_mode(cipher: Cipher) -> Mode {
-    [Mode::Gcm, Mode::Poly1305].into_iter().find(|&mode| cipher.supports(mode)).unwrap_or(Mode::Ctr)
+    let aead = [Mode::Gcm, Mode::Poly1305].into_iter().find(|&mode| cipher.supports(mode));
+    aead.filter(|_| can_authenticate(cipher)).unwrap_or(Mode::Ctr)
 }
 
 #[cfg(test)]
@@ -185,6 +198,8 @@ mod tests {
         assert_eq!(choose(None, Some(Mode::Ofb), None).unwrap(), "aes-256-ofb");
         assert_eq!(choose(None, Some(Mode::Poly1305), None).unwrap(), "chacha20-poly1305");
         assert_eq!(choose(None, None, Some(128)).unwrap(), "aes-128-gcm");
+        assert_eq!(choose(Some("rc6"), None, Some(128)).unwrap(), "rc6-128-gcm");
+        assert_eq!(choose(Some("rc6"), None, Some(120)).unwrap(), "rc6-120-ctr");
     }
 
     #[test]
@@ -194,6 +209,7 @@ mod tests {
             choose(None, None, Some(248)),
             choose(Some("aes-128-cbc"), Some(Mode::Ctr), None),
             choose(Some("rijndael-256"), Some(Mode::Gcm), None),
+            choose(Some("rc6-120"), Some(Mode::Gcm), None),
             choose(None, Some(Mode::Ecb), None),
             choose(None, Some(Mode::Xts), None),
             choose(None, Some(Mode::Stream), None),

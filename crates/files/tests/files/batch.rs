@@ -146,3 +146,27 @@ fn links_in_a_folder_are_skipped_and_a_link_to_the_input_is_refused() {
     let failures = copy(&Batch { force: true, ..batch }, Naming::Sealed);
     assert!(matches!(failures[..], [Error::OutputIsInput(_)]));
 }
+
+#[cfg(unix)]
+#[test]
+fn only_an_output_that_the_user_named_may_be_a_stream() {
+    let folder = folder_of(&["a"]);
+    let (root, link) = (folder.path(), folder.path().join("a.clab"));
+    std::os::unix::fs::symlink("/dev/null", &link).unwrap();
+    for force in [false, true] {
+        let derived = Batch { force, ..batch(root, &["a"], Destination::Beside) };
+        assert!(matches!(copy(&derived, Naming::Sealed)[..], [Error::OutputIsSpecial(_)]));
+    }
+    let named = batch(root, &["a"], Destination::Exactly(link.clone()));
+    assert!(copy(&named, Naming::Sealed).is_empty() && link.is_symlink());
+}
+
+#[cfg(unix)]
+#[test]
+fn even_force_replaces_no_special_file() {
+    let folder = folder_of(&["a"]);
+    let socket = folder.path().join("socket");
+    std::os::unix::net::UnixListener::bind(&socket).unwrap();
+    let batch = Batch { force: true, ..batch(folder.path(), &["a"], Destination::Exactly(socket)) };
+    assert!(matches!(copy(&batch, Naming::Sealed)[..], [Error::OutputIsSpecial(_)]));
+}

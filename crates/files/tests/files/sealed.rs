@@ -174,6 +174,52 @@ fn records_cannot_be_swapped_repeated_dropped_or_borrowed() {
     }
 }
 
+/// A file whose tags are all right, with chunks of these lengths where the header says 40.
+pub fn with_chunks_of(suite: Suite, lens: &[usize]) -> Vec<u8> {
+    const SALT_FIELD: std::ops::Range<usize> = 74..106;
+    let mut file = seal(&key(), suite, Some(40), b"")[..Header::LEN].to_vec();
+    let cipher = ChunkCipher::new(suite, 40, &key().canonical_bytes(), &file[SALT_FIELD]).unwrap();
+    for (index, &len) in lens.iter().enumerate() {
+        let mut record = vec![7; len];
+        cipher.seal_one(index as u64, index + 1 == lens.len(), &mut record).unwrap();
+        file.extend(record);
+    }
+    file
+}
+
+#[test]
+fn chunks_that_no_writer_would_cut_are_refused() {
+    for suite in one_suite_of_each_mode() {
+        assert_opens(&with_chunks_of(suite, &[40, 1]), suite, &[7; 41]);
+        let (_, outcome) = open(&key(), &with_chunks_of(suite, &[40, 0])[..]);
+        assert!(matches!(outcome, Err(Error::Damaged { chunk: 1, .. })), "{suite}");
+    }
+    // Padding gives all of these a record of one length.
+    for len in [32, 39, 41, 47] {
+        let (released, outcome) = open(&key(), &with_chunks_of(suite("aes", "cbc"), &[len, 1])[..]);
+        assert!(matches!(outcome, Err(Error::Damaged { chunk: 0, .. })) && released.is_empty());
+    }
+}
+
+#[test]
+fn nothing_is_authenticated_by_a_key_that_can_be_searched() {
+    let short = Secret::Key(RawKey::new(&[7; 15]));
+    assert!(matches!(Sealer::new(&short, Suite::default()), Err(Error::ShortKey(120))));
+    const KEY_BITS_FIELD: usize = 38;
+    let mut sealed = seal(&key(), suite("rc6-128", "gcm"), None, b"");
+    sealed[KEY_BITS_FIELD..][..2].copy_from_slice(&120u16.to_be_bytes());
+    assert!(matches!(Header::parse(&sealed), Err(Error::BadHeader(_))));
+}
+
+#[test]
+fn a_trivial_argon2_cost_draws_a_warning() {
+    let warnings = |memory_kib| {
+        let tuning = Tuning { chunk_size: None, argon2: Argon2Cost { memory_kib, ..CHEAP } };
+        Sealer::with_tuning(&password("p"), Suite::default(), tuning).unwrap().warnings()
+    };
+    assert!(warnings(8191)[0].contains("--argon2-memory") && warnings(8192).is_empty());
+}
+
 #[test]
 fn damage_deep_in_a_file_releases_exactly_the_chunks_before_it() {
     let plain = noise(3 << 20);

@@ -61,7 +61,9 @@ def decrypt(family: str, mode: str, key: bytes, iv: bytes, data: bytes) -> bytes
     cbc = Cipher(cipher, modes.CBC(iv)).decryptor().update
     if mode == "cbc":
         padded = cbc(data)
-        return padded[: -padded[-1]]
+        count = padded[-1]
+        require(0 < count <= size and padded.endswith(bytes([count]) * count), "wrong padding")
+        return padded[:-count]
     if len(data) <= size:
         return cbc(data) if len(data) == size else xor(data, encrypt(iv))
     head, tail = data[: starts[-2]], data[starts[-2] :]
@@ -96,14 +98,18 @@ def read_sealed(file: bytes, secret: bytes) -> Iterator[bytes]:
     require(len(body) > 0, "truncated")
     for index, start in enumerate(range(0, len(body), record_size)):
         record = body[start : start + record_size]
-        nonce = index.to_bytes(11) + bytes([start + record_size >= len(body)])
+        is_last = start + record_size >= len(body)
+        nonce = index.to_bytes(11) + bytes([is_last])
         key = derive(b"key" + (index // chunks_per_key).to_bytes(8), key_bits // 8)
         if mode in AEADS:
-            yield AEADS[mode](key).decrypt(nonce, record, None)
+            chunk = AEADS[mode](key).decrypt(nonce, record, None)
         else:
             iv, ciphertext, tag = mac(b"iv", nonce)[:block], record[:-32], record[-32:]
             require(hmac.compare_digest(tag, mac(b"mac", nonce + iv + ciphertext)), "damaged")
-            yield decrypt(family, mode, key, iv, ciphertext)
+            chunk = decrypt(family, mode, key, iv, ciphertext)
+        least = min(index, 1) if is_last else chunk_size
+        require(least <= len(chunk) <= chunk_size, "a chunk has the wrong length")
+        yield chunk
 
 
 def main() -> None:

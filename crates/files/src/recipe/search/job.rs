@@ -5,7 +5,8 @@ use cipherlab_ciphers::{Cipher, Mode};
 use super::candidate::Candidate;
 use super::space;
 use super::trial::Trial;
-use crate::recipe::complete::{Recipe, steals_ciphertext};
+use crate::modes::steals_ciphertext;
+use crate::recipe::complete::Recipe;
 use crate::recipe::encoding::Form;
 use crate::recipe::kdf::{Derivation, Input, ShouldStop};
 use crate::recipe::layout::Slot;
@@ -38,10 +39,9 @@ impl Job<'_> {
     pub fn run(&self, should_stop: ShouldStop) -> Findings {
         let mut findings = Findings::default();
         let mut groups = self.recipes();
-        let needed = |recipe: &Recipe| {
-            recipe.cipher.key_len_in(recipe.mode) + recipe.cipher.iv_len(recipe.mode)
+        let Some(len) = groups.iter().flatten().map(Recipe::derived_len).max() else {
+            return findings;
         };
-        let Some(len) = groups.iter().flatten().map(needed).max() else { return findings };
         let input = Input { password: &self.form.bytes, salt: &self.salt, should_stop };
         let outputs = self.derivation.outputs(&self.counts, input, len).unwrap_or_default();
         // Stopping within one count could keep the truth from outranking a near miss.

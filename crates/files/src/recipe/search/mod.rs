@@ -28,6 +28,7 @@ use super::layout::Slot;
 use super::sample::Sample;
 use super::{Error, Kdf, PasswordEncoding, Settings, named, wrong_call};
 use crate::Secret;
+use crate::system::cores;
 use job::{Findings, Job};
 use space::Effort;
 
@@ -200,7 +201,7 @@ impl Search<'_> {
             let due = indices.take_while(|&index| index < jobs.len() && !(self.should_stop)());
             due.map(|index| (index, jobs[index].run(self.should_stop))).collect()
         };
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
+        let threads = cores().min(jobs.len());
         let mut all = thread::scope(|scope| {
             let helpers: Vec<_> = (1..threads)
                 .flat_map(|_| thread::Builder::new().spawn_scoped(scope, work))

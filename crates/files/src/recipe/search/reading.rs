@@ -4,7 +4,8 @@ use cipherlab_ciphers::{Mode, Padding};
 use sha2::{Digest, Sha256};
 
 use super::score::{self, Excerpt};
-use crate::recipe::complete::{Recipe, may_be_padded, steals_ciphertext};
+use crate::modes::{is_chained, may_be_padded, steals_ciphertext};
+use crate::recipe::complete::Recipe;
 
 /// Near misses share nearly all their plaintext with the truth, so it takes more than evidence to
 /// order them: one that is text throughout goes first, and then one that explains more of the file.
@@ -41,6 +42,8 @@ pub(in crate::recipe) struct Reading {
     pub doubt: Option<Doubt>,
     /// Whether a mode that is nearly always padded shows no sign of having reached its end.
     pub lacks_ending: bool,
+    /// Whether it starts as a known format does, and so has not lost its first block.
+    pub starts_properly: bool,
     /// Whether the ciphertext is empty, so that every key gives the same.
     pub is_of_nothing: bool,
     pub description: &'static str,
@@ -98,9 +101,7 @@ impl Decrypted {
             _ => (8.0 * padding_len as f64, true),
         };
         let evidence = score.bits + padding_bits;
-        let is_chained = matches!(recipe.mode, Mode::Cbc | Mode::Cfb | Mode::Cfb8)
-            || steals_ciphertext(recipe.mode);
-        let is_garbled = is_chained
+        let is_garbled = is_chained(recipe.mode)
             && !recipe.layout.is_openssl()
             && score::has_garbled_start(excerpt, recipe.block_len());
         let expects_ending = self.len.is_some()
@@ -120,6 +121,7 @@ impl Decrypted {
                 },
             doubt: is_garbled.then_some(Doubt::FirstBlock),
             lacks_ending: expects_ending && !shows_end && !score.ends_properly,
+            starts_properly: score.starts_properly,
             is_of_nothing: self.len == Some(0),
             description: score.description,
             fingerprint: Sha256::new_with_prefix(output_len.to_le_bytes())

@@ -26,6 +26,8 @@ pub(super) struct Excerpt<'a> {
 pub(super) struct Score {
     pub bits: f64,
     pub is_text: bool,
+    /// Whether it starts with a format's signature, or is text with a byte order mark.
+    pub starts_properly: bool,
     /// Whether it ends as its format does.
     pub ends_properly: bool,
     pub description: &'static str,
@@ -39,7 +41,7 @@ pub(super) fn is_promising(start: &[u8]) -> bool {
     let first = &start[..start.len().min(7)];
     repeats >= 3 + start.len().pow(2) / 300
         || is_utf8_text(first, Some(first.len()))
-        || matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+        || has_byte_order_mark(start)
         || Signature::of(start).is_some()
 }
 
@@ -65,7 +67,9 @@ pub(super) fn weigh(excerpt: Excerpt) -> Score {
         _ => "random bytes",
     };
     let bits = skew_bits.max(text_bits.unwrap_or(0.0)).max(0.0) + format_bits + end_bits;
-    Score { bits, is_text: text_bits.is_some(), ends_properly: end_bits > 0.0, description }
+    let is_text = text_bits.is_some();
+    let starts_properly = signature.is_some() || (is_text && has_byte_order_mark(bytes));
+    Score { bits, is_text, starts_properly, ends_properly: end_bits > 0.0, description }
 }
 
 /// Whether `bytes` are text but for the first `block_len`, which is what a wrong IV does.
@@ -88,6 +92,10 @@ pub(in crate::recipe) fn is_utf8_text(bytes: &[u8], seam: Option<usize>) -> bool
         (chunk.invalid().is_empty() || is_cut)
             && !chunk.valid().bytes().any(|byte| is_control(byte.into()))
     })
+}
+
+fn has_byte_order_mark(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0xef, 0xbb, 0xbf, ..])
 }
 
 /// If `bytes` are UTF-16 text, the worth of their byte order mark.

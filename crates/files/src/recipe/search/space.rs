@@ -2,7 +2,7 @@
 
 use cipherlab_ciphers::{Cipher, Family, Mode, catalogue};
 
-use crate::recipe::complete::steals_ciphertext;
+use crate::modes::steals_ciphertext;
 use crate::recipe::kdf::Derivation;
 use crate::recipe::layout::Slot;
 use crate::recipe::sample::Sample;

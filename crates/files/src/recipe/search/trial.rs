@@ -5,8 +5,9 @@ use cipherlab_ciphers::{AeadStream, Direction, Key, Mode, Padding};
 use super::candidate::Candidate;
 use super::reading::{Decrypted, Doubt};
 use super::score::{self, GLANCE_LEN};
+use crate::modes::{is_chained, steals_ciphertext};
 use crate::recipe::carrying::Carrying;
-use crate::recipe::complete::{Keying, Recipe, steals_ciphertext};
+use crate::recipe::complete::{Keying, Recipe};
 use crate::recipe::layout::Slot;
 use crate::recipe::sample::Sample;
 
@@ -119,8 +120,7 @@ impl Trial<'_> {
         let (mode, block_len, extra) =
             (self.recipe.mode, self.recipe.block_len(), self.extra_bytes()?);
         let len = len.next_multiple_of(block_len) + extra;
-        let resumes_anywhere = matches!(mode, Mode::Ecb | Mode::Cbc | Mode::Cfb | Mode::Cfb8)
-            || steals_ciphertext(mode);
+        let resumes_anywhere = mode == Mode::Ecb || is_chained(mode);
         if !resumes_anywhere {
             let mut all = self.sample.is_whole().then(|| self.start(self.body().len()))??;
             return Some(all.split_off(all.len() - len));

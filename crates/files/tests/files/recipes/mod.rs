@@ -95,8 +95,9 @@ impl Attempt {
 
     /// Asserts a failure that mentions `cause` and wrote nothing.
     #[track_caller]
-    fn is_refused(self, cause: &str) {
-        let message = self.result.map(|opened| opened.recipe.flags()).unwrap_err().to_string();
+    fn is_refused(&self, cause: &str) {
+        let message =
+            self.result.as_ref().map(|opened| opened.recipe.flags()).unwrap_err().to_string();
         assert!(message.contains(cause), "no {cause:?} in: {message}");
         assert!(self.output.is_empty(), "output despite: {message}");
     }
