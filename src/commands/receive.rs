@@ -13,6 +13,7 @@ use cipherlab_transfer::{
     DEFAULT_PORT, Error, Event, Handle, Options, Receiver, generate_passphrase,
 };
 
+use crate::batch::explain;
 use crate::exit::wrong_call;
 use crate::secret::SecretArgs;
 use crate::terminal::{self, ProgressBar};
@@ -77,6 +78,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Some(secret) => secret.clone(),
         None => Secret::Password(generate_passphrase()?),
     };
+    secret.check_for_sealing().map_err(explain)?;
     let options = Options {
         once: args.once,
         accept_weak: args.allow_weak,

@@ -54,6 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let suite = Suite::choose(choice).map_err(explain)?;
     suite.warning().into_iter().for_each(terminal::warn);
     let secret = args.secret.read(Purpose::Send)?;
+    secret.check_for_sealing().map_err(explain)?;
     let progress = ProgressBar::start();
     let sent =
         cipherlab_transfer::send(&args.address, &args.paths, &secret, suite, &progress, &report);

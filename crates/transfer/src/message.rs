@@ -95,6 +95,9 @@ pub(crate) struct Attributes {
     /// Nanoseconds since 1970, or before it if negative.
     modified_ns: Option<i128>,
     pub(crate) executable: bool,
+    /// Whether only its owner may read it.
+    #[serde(default)]
+    pub(crate) private: bool,
 }
 
 impl Attributes {
@@ -106,10 +109,10 @@ impl Attributes {
             }
         });
         #[cfg(unix)]
-        let executable = std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0;
+        let mode = std::os::unix::fs::MetadataExt::mode(metadata);
         #[cfg(not(unix))]
-        let executable = false;
-        Self { modified_ns, executable }
+        let mode = 0o644;
+        Self { modified_ns, executable: mode & 0o100 != 0, private: mode & 0o044 == 0 }
     }
 
     /// Absent if the sender had none, or this system cannot express it.
@@ -137,8 +140,10 @@ mod tests {
     #[test]
     fn times_before_1970_survive_and_absurd_ones_are_dropped() {
         let modified = |ns: i128| {
-            let json =
-                serde_json::to_string(&Attributes { modified_ns: Some(ns), executable: true });
+            let json = serde_json::to_string(&Attributes {
+                modified_ns: Some(ns),
+                ..Attributes::default()
+            });
             serde_json::from_str::<Attributes>(&json.unwrap()).unwrap().modified()
         };
         assert_eq!(

@@ -110,6 +110,14 @@ fn a_weak_cipher_needs_the_receivers_consent() {
 }
 
 #[test]
+fn neither_end_takes_a_short_raw_key() {
+    let sandbox = sandbox();
+    let receiver = Receiver::start(&sandbox, "");
+    sandbox.run(&format!("send {} pw --key 2a", receiver.address)).fails(2, "128 bits or more");
+    sandbox.run("receive --listen 127.0.0.1:0 --key 2a").fails(2, "128 bits or more");
+}
+
+#[test]
 fn the_limit_on_bytes_holds_across_files_and_senders() {
     let sandbox = sandbox();
     ["a", "b", "c"].iter().for_each(|name| sandbox.write(name, name.repeat(400)));

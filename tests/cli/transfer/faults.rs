@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -152,8 +153,7 @@ fn assert_resumes(sandbox: &Sandbox, receiver: &Receiver) {
 fn a_killed_sender_resumes() {
     let sandbox = sandbox_with_file();
     let receiver = Receiver::start(&sandbox, "");
-    drop(stalled_sender(&sandbox, &receiver));
-    receiver.wait_for("disconnected");
+    interrupt(&sandbox, &receiver);
     assert_resumes(&sandbox, &receiver);
 }
 
@@ -164,6 +164,62 @@ fn a_sender_that_is_back_before_its_old_connection_times_out_resumes() {
     let _old = stalled_sender(&sandbox, &receiver);
     assert!(send(&sandbox, &receiver.address, "big").succeeds().contains("resumed from byte"));
     assert_only_the_file_arrived(&sandbox);
+}
+
+/// Leaves the start of `big` with a receiver that is still running, and returns where.
+fn interrupt(sandbox: &Sandbox, receiver: &Receiver) -> PathBuf {
+    drop(stalled_sender(sandbox, receiver));
+    receiver.wait_for("disconnected");
+    fs::read_dir(sandbox.path("inbox")).unwrap().next().unwrap().unwrap().path()
+}
+
+#[test]
+fn a_session_does_not_wait_for_its_own_unfinished_file() {
+    let sandbox = sandbox_with_file();
+    sandbox.write("other/big", "another file of that name");
+    // Waiting would outlast the test's patience.
+    let receiver = Receiver::start(&sandbox, "--idle-timeout 24h");
+    interrupt(&sandbox, &receiver);
+    assert!(send(&sandbox, &receiver.address, "big other/big").succeeds().contains("resumed"));
+    assert_eq!(stored_names(&sandbox), ["big", "big (1)"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_private_file_is_private_from_its_first_byte() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let mode = |path: PathBuf| path.metadata().unwrap().mode() & 0o777;
+    for at_first in [0o600, 0o644] {
+        let sandbox = sandbox_with_file();
+        let set_mode =
+            |mode| fs::set_permissions(sandbox.path("big"), PermissionsExt::from_mode(mode));
+        let receiver = Receiver::start(&sandbox, "");
+        set_mode(at_first).unwrap();
+        let usual = mode(sandbox.path("pw"));
+        assert_eq!(
+            mode(interrupt(&sandbox, &receiver)),
+            if at_first == 0o600 { 0o600 } else { usual }
+        );
+        set_mode(0o700).unwrap();
+        assert_resumes(&sandbox, &receiver);
+        assert_eq!(mode(sandbox.path("inbox/big")), 0o700);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs root, to give a file away"]
+fn another_users_unfinished_file_is_left_alone() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    const SOMEBODY: u32 = 4242;
+    let sandbox = sandbox_with_file();
+    let receiver = Receiver::start(&sandbox, "--idle-timeout 24h");
+    let planted = interrupt(&sandbox, &receiver);
+    chown(&planted, Some(SOMEBODY), None).unwrap();
+    assert!(!send(&sandbox, &receiver.address, "big").succeeds().contains("resumed"));
+    assert!(sandbox.read("inbox/big") == sandbox.read("big"));
+    assert_ne!(sandbox.path("inbox/big").metadata().unwrap().uid(), SOMEBODY);
+    assert!(planted.metadata().unwrap().len() < LEN as u64);
 }
 
 #[test]
@@ -180,8 +236,7 @@ fn a_killed_receiver_resumes() {
 fn a_source_that_changed_meanwhile_is_sent_from_its_start() {
     let sandbox = sandbox_with_file();
     let receiver = Receiver::start(&sandbox, "");
-    drop(stalled_sender(&sandbox, &receiver));
-    receiver.wait_for("disconnected");
+    interrupt(&sandbox, &receiver);
     let time = sandbox.path("big").metadata().unwrap().modified().unwrap();
     let mut file = fs::File::options().write(true).open(sandbox.path("big")).unwrap();
     file.write_all(b"changed").and_then(|()| file.set_modified(time)).unwrap();

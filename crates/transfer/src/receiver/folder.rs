@@ -7,10 +7,13 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
+use std::sync::Mutex;
 
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, OpenOptions};
 use cipherlab_common::text::printable_path;
+use cipherlab_files::durable::{create_folder, sync_folder};
 
+use super::lock;
 use super::names::Part;
 use super::partial::Partial;
 use crate::error::{Error, Result};
@@ -35,7 +38,7 @@ pub(super) enum Placement {
 impl Folder {
     /// Creates the folder if need be.
     pub(super) fn open_root(path: &Path) -> Result<Self> {
-        let dir = std::fs::create_dir_all(path)
+        let dir = create_folder(path)
             .and_then(|()| Dir::open_ambient_dir(path, cap_std::ambient_authority()))
             .map_err(|cause| Error::Folder { path: printable_path(path), cause })?;
         Ok(Self { dir, prefix: String::new() })
@@ -55,7 +58,7 @@ impl Folder {
         first_free(part, |name| {
             if create {
                 match self.dir.create_dir(&name) {
-                    Ok(()) => self.sync(),
+                    Ok(()) => self.sync()?,
                     Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                     Err(error) => return Err(error),
                 }
@@ -82,7 +85,27 @@ impl Folder {
             .symlink_metadata(name)
             .ok()
             .filter(|found| found.is_file() && found.len() == size)?;
-        Some(self.dir.open(name).ok()?.into_std())
+        self.open_regular(name, OpenOptions::new().read(true)).ok()
+    }
+
+    /// Opens a regular file, and nothing that may have taken its place since we looked: a pipe
+    /// would keep us waiting for ever.
+    pub(super) fn open_regular(&self, name: &OsStr, options: &mut OpenOptions) -> io::Result<File> {
+        #[cfg(unix)]
+        {
+            use rustix::fs::OFlags;
+            let flags = (OFlags::NONBLOCK | OFlags::NOFOLLOW).bits().cast_signed();
+            cap_std::fs::OpenOptionsExt::custom_flags(options, flags);
+        }
+        let file = self.dir.open_with(name, options)?.into_std();
+        if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+    }
+
+    /// Makes sure of a file that was here already, and may still be only in the cache.
+    pub(super) fn sync_file(&self, name: &OsStr) -> io::Result<()> {
+        let file = self.open_regular(name, OpenOptions::new().read(true))?;
+        // Windows cannot sync what it may only read.
+        if cfg!(windows) { Ok(()) } else { file.sync_all() }
     }
 
     /// Gives a finished file the first free name, unless its twin turns up first, as it does when
@@ -115,18 +138,27 @@ impl Folder {
         match self.dir.hard_link(from, &self.dir, to) {
             Ok(()) => self.dir.remove_file(from),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Err(error),
-            // FAT has no links. Claiming the name first at least replaces nobody's file.
-            Err(_) => {
-                self.dir
-                    .open_with(to, cap_std::fs::OpenOptions::new().write(true).create_new(true))?;
-                self.dir.rename(from, &self.dir, to).inspect_err(|_| drop(self.dir.remove_file(to)))
-            }
+            Err(_) => self.rename_if_free(from, to),
         }
     }
 
-    /// Makes new names in this folder durable, on the systems that can open and sync a folder.
-    pub(super) fn sync(&self) {
-        let _ = self.dir.open(".").and_then(|folder| folder.sync_all());
+    /// The last resort, for FAT. Claiming the name first would close the gap between the look and
+    /// the renaming to other programs too, but a crash would leave an empty file under that name.
+    fn rename_if_free(&self, from: &str, to: &OsStr) -> io::Result<()> {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = lock(&TURN);
+        match self.dir.symlink_metadata(to) {
+            Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.dir.rename(from, &self.dir, to)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Makes new names in this folder durable.
+    pub(super) fn sync(&self) -> io::Result<()> {
+        sync_folder(self.dir.open(".").map(cap_std::fs::File::into_std))
     }
 
     /// A folder whose time cannot be set has still arrived.
@@ -178,4 +210,35 @@ fn same_contents(mut ours: &File, mut other: &File) -> io::Result<bool> {
         }
     }
     Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_resort_neither_replaces_a_file_nor_makes_an_empty_one() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = Folder::open_root(root.path()).unwrap();
+        ["new", "old"].iter().for_each(|name| folder.dir.write(name, name).unwrap());
+        let clash = folder.rename_if_free("new", "old".as_ref()).unwrap_err();
+        assert_eq!(clash.kind(), io::ErrorKind::AlreadyExists);
+        assert!(
+            folder.rename_if_free("gone", "free".as_ref()).is_err() && !folder.dir.exists("free")
+        );
+        folder.rename_if_free("new", "free".as_ref()).unwrap();
+        assert_eq!(["old", "free"].map(|name| folder.dir.read(name).unwrap()), [b"old", b"new"]);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_pipe_or_a_link_in_a_files_place_is_not_opened() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = Folder::open_root(root.path()).unwrap();
+        folder.dir.write("file", "").unwrap();
+        folder.dir.symlink("file", "link").unwrap();
+        rustix::fs::mkfifoat(&folder.dir, "pipe", rustix::fs::Mode::RWXU).unwrap();
+        let opens = |name: &str| folder.open_regular(name.as_ref(), OpenOptions::new().read(true));
+        assert_eq!(["file", "link", "pipe"].map(|name| opens(name).is_ok()), [true, false, false]);
+    }
 }

@@ -2,10 +2,12 @@
 
 mod commit;
 mod connections;
+mod contents;
 mod event;
 mod folder;
 mod names;
 mod partial;
+mod refusals;
 #[cfg(feature = "fuzzing")]
 pub(crate) mod script;
 mod session;
@@ -17,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cipherlab_common::text::printable;
 use cipherlab_files::Secret;
@@ -26,6 +28,7 @@ use zeroize::Zeroizing;
 use self::connections::{Connections, Ticket};
 pub use self::event::{Event, Totals};
 use self::folder::Folder;
+use self::refusals::Refusals;
 use self::throttle::Throttles;
 use crate::channel::{Role, SessionKeys};
 use crate::error::{Error, Result};
@@ -64,6 +67,7 @@ pub struct Receiver {
     folder: PathBuf,
     options: Options,
     throttles: Throttles,
+    refusals: Mutex<Refusals>,
     /// What is left of [`Options::max_bytes`].
     allowance: AtomicU64,
 }
@@ -101,10 +105,7 @@ impl Handle {
 impl Receiver {
     /// Listens on `address`, and creates `folder` if need be.
     pub fn bind(address: &str, folder: &Path, secret: &Secret, options: Options) -> Result<Self> {
-        let passphrase = passphrase::shared_bytes(secret);
-        if passphrase.is_empty() {
-            return Err(cipherlab_files::Error::EmptySecret.into());
-        }
+        let passphrase = passphrase::shared_bytes(secret)?;
         let cannot_listen = |cause: io::Error| match cause.kind() {
             io::ErrorKind::InvalidInput => Error::BadAddress(address.into()),
             _ => Error::Listen { address: printable(address), cause },
@@ -117,8 +118,8 @@ impl Receiver {
         Folder::open_root(folder)?;
         connections::make_room(&listener);
         let allowance = AtomicU64::new(options.max_bytes.unwrap_or(u64::MAX));
-        let (folder, throttles) = (folder.into(), Throttles::default());
-        Ok(Self { listener, handle, passphrase, folder, options, throttles, allowance })
+        let (folder, (throttles, refusals)) = (folder.into(), Default::default());
+        Ok(Self { listener, handle, passphrase, folder, options, throttles, refusals, allowance })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -160,7 +161,11 @@ impl Receiver {
         let keys = match self.admit(&ticket) {
             Ok(keys) => keys,
             Err(reason) => {
-                return log(Event::Refused { sender, reason, clients: self.handle.clients() });
+                let line = lock(&self.refusals).line(reason, Instant::now());
+                if let Some(reason) = line {
+                    log(Event::Refused { sender, reason, clients: self.handle.clients() });
+                }
+                return;
             }
         };
         log(Event::Connected {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cap_std::fs::OpenOptions;
+use cap_std::fs::{Metadata, OpenOptions};
 
 use super::folder::Folder;
 use super::names::Part;
+use crate::message::Attributes;
 
 /// How many senders can deliver one name at once.
 const MAX_SLOTS: usize = 1024;
@@ -31,24 +32,26 @@ impl Partial {
     /// What an interrupted transfer of `part` left behind.
     ///
     /// A sender can be back before its old connection has timed out and let go. So a file that is in
-    /// use is waited for, up to `idle_timeout`, unless it keeps growing and so has a live sender.
-    pub(super) fn find(folder: &Arc<Folder>, part: &Part, idle_timeout: Duration) -> Option<Self> {
+    /// use is waited for, up to that `patience`, unless it keeps growing and so has a live sender.
+    pub(super) fn find(
+        folder: &Arc<Folder>,
+        part: &Part,
+        patience: Option<Duration>,
+    ) -> Option<Self> {
         let (start, mut earlier_len) = (Instant::now(), 0);
         loop {
             let mut busy_len = 0;
             for name in (0..RESUMABLE_SLOTS).map(|slot| part.partial(slot)) {
-                let found = folder.dir.symlink_metadata(&name).ok().filter(|found| found.is_file());
-                let Some(found) = found else { continue };
-                match Self::claim(folder, name, false) {
-                    Ok(partial) => return Some(partial),
-                    Err(_) => busy_len += found.len(),
+                let Some(found) = folder.dir.symlink_metadata(&name).ok().filter(is_ours) else {
+                    continue;
+                };
+                match Self::claim(folder, name, OpenOptions::new()) {
+                    Ok(partial) if partial.is_ours() => return Some(partial),
+                    _ => busy_len += found.len(),
                 }
             }
             let is_live = start.elapsed() > DRAIN_TIME && busy_len != earlier_len;
-            if busy_len < WORTH_WAITING_FOR
-                || is_live
-                || start.elapsed() > idle_timeout + DRAIN_TIME
-            {
+            if busy_len < WORTH_WAITING_FOR || is_live || start.elapsed() > patience? + DRAIN_TIME {
                 return None;
             }
             earlier_len = busy_len;
@@ -56,9 +59,20 @@ impl Partial {
         }
     }
 
-    pub(super) fn create(folder: &Arc<Folder>, part: &Part) -> io::Result<Self> {
+    /// A private file is private from its first byte.
+    pub(super) fn create(
+        folder: &Arc<Folder>,
+        part: &Part,
+        attributes: Attributes,
+    ) -> io::Result<Self> {
+        let mut options = OpenOptions::new();
+        options.create_new(true);
+        if attributes.private {
+            #[cfg(unix)]
+            cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        }
         for slot in 0..MAX_SLOTS {
-            match Self::claim(folder, part.partial(slot), true) {
+            match Self::claim(folder, part.partial(slot), options.clone()) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 outcome => return outcome,
             }
@@ -66,22 +80,31 @@ impl Partial {
         Err(io::Error::other("too many unfinished files have this name"))
     }
 
-    /// Fails with `AlreadyExists` if the file is somebody else's.
-    fn claim(folder: &Arc<Folder>, name: String, create: bool) -> io::Result<Self> {
-        let mut options = OpenOptions::new();
-        options.read(true).write(true).create_new(create);
+    /// Fails with `AlreadyExists` if another connection has the file.
+    fn claim(folder: &Arc<Folder>, name: String, mut options: OpenOptions) -> io::Result<Self> {
         // On Windows, opening is locking: others may only rename or delete, as we need to.
         #[cfg(windows)]
         {
             const FILE_SHARE_DELETE: u32 = 4;
             cap_std::fs::OpenOptionsExt::share_mode(&mut options, FILE_SHARE_DELETE);
         }
-        let file = folder.dir.open_with(&name, &options)?.into_std();
+        let file = folder.open_regular(name.as_ref(), options.read(true).write(true))?;
         #[cfg(unix)]
         if !lock(folder, &name, &file) {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
         Ok(Self { folder: Arc::clone(folder), name, file })
+    }
+
+    /// Asked of the open file, since the name may have led to another a moment ago.
+    fn is_ours(&self) -> bool {
+        Metadata::from_file(&self.file).is_ok_and(|opened| is_ours(&opened))
+    }
+
+    /// Whether [`Self::find`] looks at this file for `part` in `folder`.
+    pub(super) fn is_for(&self, folder: &Folder, part: &Part) -> bool {
+        self.folder.own_name() == folder.own_name()
+            && (0..RESUMABLE_SLOTS).any(|slot| part.partial(slot) == self.name)
     }
 
     pub(super) fn name(&self) -> &str {
@@ -108,11 +131,20 @@ impl Partial {
     }
 }
 
+/// In a shared folder another user could plant a file, and would own whatever was received into it.
+fn is_ours(found: &Metadata) -> bool {
+    #[cfg(unix)]
+    if cap_std::fs::MetadataExt::uid(found) != rustix::process::geteuid().as_raw() {
+        return false;
+    }
+    found.is_file()
+}
+
 /// Takes the lock, and checks that `name` is still the file's one name: between our opening and our
 /// locking, its last holder may have finished it.
 #[cfg(unix)]
 fn lock(folder: &Folder, name: &str, file: &File) -> bool {
-    use cap_std::fs::{Metadata, MetadataExt};
+    use cap_std::fs::MetadataExt;
     // An error other than `WouldBlock` means a file system without locks.
     if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
         return false;

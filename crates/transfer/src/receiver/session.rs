@@ -4,19 +4,20 @@
 //! replies, so that the sender hears pings however long the disk keeps the other two.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::io::{self, Seek, SeekFrom};
 use std::net::{Shutdown, SocketAddr};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use cipherlab_common::Silent;
 use cipherlab_common::text::printable;
 use cipherlab_common::units::format_size;
-use cipherlab_files::{Sink, Source, sealed};
+use cipherlab_files::system::cores;
 
 use super::commit::{self, Arrival, Settled, Task, cannot_store};
 use super::connections::Ticket;
+use super::contents::Contents;
 use super::folder::Folder;
 use super::names::{self, Part};
 use super::partial::Partial;
@@ -24,7 +25,7 @@ use super::{Event, Receiver};
 use crate::channel::{Inbox, Outbox, Role, SessionKeys};
 use crate::error::{Error, Result};
 use crate::message::{Answer, Attributes, MAX_NAME_LEN, MAX_OPEN_OFFERS, Reply, Request, shown};
-use crate::reading::{Stretch, hash_start};
+use crate::reading::hash_start;
 
 const OVER_THE_LIMIT: &str = "it would exceed the receiver's limit on bytes (--max-bytes)";
 /// Of a reason that a sender gives, which goes into the log.
@@ -116,7 +117,7 @@ struct Offer {
     /// With the length that was hashed. It stays locked, so that the hash stays true.
     partial: Option<(Partial, u64)>,
     /// The names of the copies in the answer, and their size.
-    copies: Vec<(String, u64)>,
+    copies: Vec<(OsString, u64)>,
 }
 
 impl Session<'_> {
@@ -171,15 +172,15 @@ impl Session<'_> {
         let go_on = || if connections.is_closed() { Err(Error::Cancelled) } else { Ok(()) };
         for (name, file) in folder.copies(part, size) {
             if let Some(held) = hash_start(&file, size, go_on)? {
-                // It may still be only in the cache. Windows cannot sync what it may only read.
-                let _ = file.sync_all();
                 answer.copies.push(held);
-                offer.copies.push((folder.shown(&name), size));
+                offer.copies.push((name, size));
             }
         }
-        if let Some(partial) =
-            Partial::find(folder, part, self.context.receiver.options.idle_timeout)
-        {
+        // An earlier offer of this name lets go only once we have moved on, so waiting is futile.
+        let mut in_hand = self.offers.iter().filter_map(|earlier| earlier.partial.as_ref());
+        let is_in_hand = in_hand.any(|(partial, _)| partial.is_for(folder, part));
+        let patience = (!is_in_hand).then_some(self.context.receiver.options.idle_timeout);
+        if let Some(partial) = Partial::find(folder, part, patience) {
             let len = partial.len();
             answer.partial = hash_start(partial.file(), len, go_on)?.filter(|_| len > 0);
             offer.partial = Some((partial, len));
@@ -220,13 +221,14 @@ impl Session<'_> {
             }
             Request::Keep { copy } => {
                 let copy = offer.copies.into_iter().nth(copy);
-                let (saved_as, size) = copy.ok_or(Error::Protocol("a copy that was not listed"))?;
-                Ok(Ok(Task::Keep { saved_as, size }))
+                let (name, size) = copy.ok_or(Error::Protocol("a copy that was not listed"))?;
+                let folder = self.folder(names::split(&offer.name).0, false);
+                Ok(folder.map(|folder| Task::Keep { folder, name, size }).map_err(cannot_store))
             }
             Request::MakeFolder { attributes } => {
                 let (mut parts, last) = names::split(&offer.name);
                 parts.push(last);
-                let folder = self.folder(parts, true).map_err(|cause| cannot_store(&cause));
+                let folder = self.folder(parts, true).map_err(cannot_store);
                 Ok(folder.map(|folder| Task::Folder { folder, attributes }))
             }
             Request::Withdraw { reason } => {
@@ -252,17 +254,20 @@ impl Session<'_> {
         let cipher = self.context.keys.file_cipher(offer.number)?;
         let destination = match receiver.take_allowance(len) {
             false => Err(OVER_THE_LIMIT.into()),
-            true => self.destination(offer.partial, folders, &part, offset).map_err(|cause| {
-                receiver.return_allowance(len);
-                cannot_store(&cause)
-            }),
+            true => self.destination(offer.partial, folders, &part, offset, attributes).map_err(
+                |cause| {
+                    receiver.return_allowance(len);
+                    cannot_store(cause)
+                },
+            ),
         };
+        let threads = (cores() / receiver.handle.clients().max(1)).max(1);
+        let mut read = |into| Contents::read(&mut self.inbox, &cipher, len, threads, into);
         let partial = match destination {
             Ok(partial) => partial,
-            Err(reason) => return self.read_contents(&cipher, len, None).map(|_| Err(reason)),
+            Err(reason) => return read(None).map(|_| Err(reason)),
         };
-        let outcome = self.read_contents(&cipher, len, Some(&partial));
-        let reason = match outcome {
+        let reason = match read(Some(partial.file())) {
             Ok(Contents::Whole(decryption_time)) => {
                 let arrival = Arrival {
                     partial,
@@ -279,7 +284,7 @@ impl Session<'_> {
                 receiver.return_allowance(len);
                 return Ok(Err("it changed or failed while the sender was reading it".into()));
             }
-            Ok(Contents::Unwritten(cause)) => Ok(Err(cannot_store(&cause))),
+            Ok(Contents::Unwritten(cause)) => Ok(Err(cannot_store(cause))),
             Err(error) => Err(error),
         };
         receiver.return_allowance(size.saturating_sub(partial.len()).min(len));
@@ -293,52 +298,16 @@ impl Session<'_> {
         folders: Vec<Part>,
         part: &Part,
         offset: u64,
+        attributes: Attributes,
     ) -> io::Result<Partial> {
         let Some((partial, _)) = held else {
-            return Partial::create(&self.folder(folders, true)?, part);
+            return Partial::create(&self.folder(folders, true)?, part, attributes);
         };
+        if attributes.private {
+            commit::change_mode(partial.file(), |mode| mode & 0o700);
+        }
         partial.file().set_len(offset)?;
         partial.file().seek(SeekFrom::Start(offset))?;
         Ok(partial)
     }
-
-    /// Reads a file's sealed stream and its `End`, also when there is nowhere to put the bytes.
-    fn read_contents(
-        &mut self,
-        cipher: &sealed::ChunkCipher,
-        len: u64,
-        into: Option<&Partial>,
-    ) -> Result<Contents> {
-        let mut records = Stretch::new(&mut self.inbox.reader, cipher.sealed_len(len));
-        let threads = (sealed::cores() / self.context.receiver.handle.clients().max(1)).max(1);
-        let mut sink = into
-            .map_or_else(|| Sink::stream(io::sink()), |partial| Sink::provisional(partial.file()));
-        let opened =
-            cipher.open_stream(&mut Source::stream(&mut records, &Silent), &mut sink, threads);
-        let contents = match opened {
-            Err(cipherlab_files::Error::Write { cause, .. }) => {
-                io::copy(&mut records, &mut io::sink())?;
-                Ok(Contents::Unwritten(cause))
-            }
-            Err(error) => Err(error.into()),
-            Ok(_) if sink.bytes_written() != len => Err(Error::Protocol("a file of another size")),
-            Ok(decryption_time) => Ok(Contents::Whole(decryption_time)),
-        };
-        // A broken connection also breaks the last record, and is the better explanation.
-        records.check()?;
-        let contents = contents?;
-        match self.inbox.receive()? {
-            Request::End { intact: true } => Ok(contents),
-            Request::End { intact: false } => Ok(Contents::Disowned),
-            _ => Err(Error::Protocol("a file without an end")),
-        }
-    }
-}
-
-enum Contents {
-    /// With the time that decryption took.
-    Whole(Duration),
-    /// The sender says that the bytes are not those of its file.
-    Disowned,
-    Unwritten(io::Error),
 }

@@ -20,14 +20,14 @@ const GUESSES_BEFORE_LONG_PAUSE: u32 = 20;
 const LONG_PAUSE: Duration = Duration::from_secs(60);
 /// An address that has not failed for this long starts afresh.
 const MEMORY: Duration = Duration::from_secs(15 * 60);
-/// Further addresses share one record.
+/// Once this many have guessed wrong, further addresses share one record.
 const MAX_ADDRESSES: usize = 4096;
 const SHARED: IpAddr = IpAddr::V6(Ipv6Addr::from_bits(u128::MAX));
 
-/// The address that a peer is held to. An IPv6 host can choose any address in its /64.
+/// The address that a peer is held to. One IPv6 customer often has a whole /48 to choose from.
 pub(super) fn origin(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 80 << 80).into(),
         address => address,
     }
 }
@@ -111,10 +111,16 @@ impl Records {
 
     fn fail(&mut self, address: IpAddr, guessed: bool, now: Instant) {
         self.0.retain(|_, record| now < record.next_turn + MEMORY);
+        if self.key(address) == SHARED {
+            // Abandoned handshakes cost a stranger nothing, so they must not keep the table full.
+            self.0.retain(|&key, record| record.wrong_guesses > 0 || key == SHARED);
+        }
+        let key = self.key(address);
         let fresh = Record { failures: 0, wrong_guesses: 0, next_turn: now };
-        let record = self.0.entry(self.key(address)).or_insert(fresh);
+        let record = self.0.entry(key).or_insert(fresh);
         record.failures = record.failures.saturating_add(1);
-        record.wrong_guesses += u32::from(guessed);
+        // The long pause would lock out every honest newcomer.
+        record.wrong_guesses += u32::from(guessed && key != SHARED);
         // Failing during a pause does not lengthen it.
         if record.next_turn <= now {
             record.next_turn = now + record.pause();
@@ -169,8 +175,25 @@ mod tests {
 
     #[test]
     fn one_host_cannot_pose_as_many() {
-        assert_eq!(address("2001:db8::1"), address("2001:db8::ffff:2"));
+        assert_eq!(address("2001:db8::1"), address("2001:db8:0:ffff::2"));
         assert_eq!(address("::ffff:192.0.2.1"), address("192.0.2.1"));
-        assert_ne!(address("2001:db8::1"), address("2001:db8:0:1::1"));
+        assert_ne!(address("2001:db8::1"), address("2001:db8:1::1"));
+    }
+
+    #[test]
+    fn a_stranger_with_many_addresses_locks_no_newcomer_out() {
+        for (guessed, expected) in [(false, Duration::ZERO), (true, SHORT_PAUSE)] {
+            let (mut records, mut now) = (Records::default(), Instant::now());
+            let guesser = address("192.0.2.1");
+            records.fail(guesser, true, now);
+            for number in 0..MAX_ADDRESSES as u128 + 50 {
+                if records.0.len() >= MAX_ADDRESSES {
+                    now += SHORT_PAUSE;
+                }
+                records.fail(origin(Ipv6Addr::from_bits(number << 80).into()), guessed, now);
+            }
+            assert_eq!(records.wait(address("192.0.2.2"), now, now + MEMORY).unwrap(), expected);
+            assert!(records.0.len() <= MAX_ADDRESSES + 1 && records.0[&guesser].wrong_guesses == 1);
+        }
     }
 }

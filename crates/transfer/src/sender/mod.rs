@@ -88,10 +88,7 @@ pub fn send(
     progress: &dyn Progress,
     report: &dyn Fn(&FileReport),
 ) -> Result<Summary> {
-    let passphrase = passphrase::shared_bytes(secret);
-    if passphrase.is_empty() {
-        return Err(cipherlab_files::Error::EmptySecret.into());
-    }
+    let passphrase = passphrase::shared_bytes(secret)?;
     let start = Instant::now();
     let mut summary = Summary::default();
     let mut record = |file: FileReport| {

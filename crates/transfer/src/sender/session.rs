@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use cipherlab_common::Progress;
 use cipherlab_common::text::printable;
 use cipherlab_common::units::format_size;
-use cipherlab_files::{Sink, Source, sealed};
+use cipherlab_files::system::cores;
+use cipherlab_files::{Sink, Source};
 
 use super::inventory::Item;
 use super::{Delivery, FileReport};
@@ -252,7 +253,7 @@ impl<'a> Session<'a> {
         let sealed = self.keys.file_cipher(number)?.seal_stream(
             &mut Source::stream(filled, self.progress),
             &mut Sink::stream(&mut self.outbox.writer),
-            sealed::cores(),
+            cores(),
         );
         let encryption_time = sealed.map_err(|error| match error {
             cipherlab_files::Error::Write { cause, .. } => Error::from(cause),
