@@ -22,6 +22,8 @@ pub enum Error {
     EffectiveBits { cipher: Cipher, given: u16 },
     /// The mode does not fit the cipher.
     UnsupportedMode { cipher: Cipher, mode: Mode },
+    /// The cipher's blocks do not have the `given` bytes that a RustCrypto type names.
+    BlockSize { cipher: Cipher, given: usize },
     /// This processor lacks the backend's instructions.
     UnavailableBackend(Backend),
     /// The `call` does not serve this mode.
@@ -79,6 +81,10 @@ impl fmt::Display for Error {
                 let modes = listed(cipher.family().modes().map(Mode::name));
                 write!(f, "{cipher} has no {mode} mode; use one of {modes}")
             }
+            Self::BlockSize { cipher, given } => match cipher.block_len() {
+                Some(len) => write!(f, "{cipher} has blocks of {len} bytes, not {given}; use U{len}"),
+                None => write!(f, "{cipher} has no blocks; choose a block cipher"),
+            },
             Self::UnavailableBackend(backend) => {
                 let backends = listed(Backend::available().map(Backend::name));
                 write!(f, "this processor cannot run the {backend} backend; use one of {backends}")
