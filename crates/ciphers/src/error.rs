@@ -30,7 +30,7 @@ pub enum Error {
     WrongCall { call: &'static str, mode: Mode },
     /// The IV, tweak or nonce has the wrong number of bytes.
     IvLength { mode: Mode, expected: usize, given: usize },
-    /// The tag has a length that the mode does not allow.
+    /// The tag has a length that the call does not take in this mode.
     TagLength { mode: Mode, given: usize },
     /// The message ends `extra` bytes into a block, in a mode that needs whole blocks.
     PartialBlock { block_len: usize, extra: usize },
@@ -102,7 +102,7 @@ impl fmt::Display for Error {
                 write!(f, "the IV has {given} bytes; give {expected} for {mode} with this cipher")
             }
             Self::TagLength { mode, given } => {
-                write!(f, "{mode} has no tag of {given} bytes; give all 16")
+                write!(f, "the {mode} tag has {given} bytes; give all 16")
             }
             Self::PartialBlock { block_len, extra } => write!(
                 f,

@@ -4,7 +4,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Kernel {
-    /// The technique and the instruction set, such as `bitsliced-avx2`.
+    /// The technique and the instruction set, such as `bitsliced-avx2`. It is for people to read,
+    /// and changes when a kernel does.
     pub name: &'static str,
     /// Whether no branch or address depends on the key or the data, for any length of message and
     /// in key set-up too.

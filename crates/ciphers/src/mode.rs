@@ -24,7 +24,8 @@ pub enum Mode {
     Ofb,
     /// A big-endian counter over the whole block. No counter value may repeat.
     Ctr,
-    /// IEEE 1619's mode for disks, for 128-bit blocks. The IV is the tweak.
+    /// IEEE 1619's mode for disks, for 128-bit blocks. The IV is the tweak. The standard wants
+    /// two different keys and messages of 16 MiB at most, and neither is checked here.
     Xts,
     /// Galois/Counter Mode, an AEAD for 128-bit blocks. A nonce must never repeat.
     Gcm,

@@ -112,13 +112,13 @@ impl Vector {
         let tag = key.seal(&self.iv, &self.aad, &mut data)?;
         compare("the ciphertext", &data, &self.ciphertext)?;
         compare("the tag", &tag[..self.tag.len().min(tag.len())], &self.tag)?;
-        key.open(&self.iv, &self.aad, &mut data, &self.tag)?;
+        key.open_truncated(&self.iv, &self.aad, &mut data, &self.tag)?;
         compare("the plaintext", &data, &self.plaintext)?;
         self.check_rejected(key, &self.tag.iter().map(|byte| byte ^ 1).collect::<Vec<_>>())
     }
 
     fn check_rejected(&self, key: &Key, tag: &[u8]) -> Result<(), Mismatch> {
-        match key.open(&self.iv, &self.aad, &mut self.ciphertext.clone(), tag) {
+        match key.open_truncated(&self.iv, &self.aad, &mut self.ciphertext.clone(), tag) {
             Err(cipherlab_ciphers::Error::TagMismatch) => Ok(()),
             Err(other) => Err(other.into()),
             Ok(()) => Err(Mismatch("decryption accepted a message that it must reject".into())),

@@ -9,6 +9,8 @@ use crate::modes::chacha20_poly1305::{self, ChaCha20Poly1305};
 use crate::modes::gcm::{self, Gcm};
 use crate::{Direction, Error, Mode, Result};
 
+const TAG_LEN: usize = 16;
+
 /// The shortest GCM tag that NIST allows.
 const MIN_GCM_TAG_LEN: usize = 4;
 
@@ -20,12 +22,25 @@ impl Key {
         self.aead(Direction::Encrypt, nonce, aad, data)
     }
 
-    /// Checks `tag` and decrypts `data` in place. After [`Error::TagMismatch`], `data` is all zeros.
-    ///
-    /// GCM also takes the first 4 or more bytes of a tag, with that much less security. The length
-    /// must come from your protocol, never from the message.
+    /// Checks `tag`, which has 16 bytes, and decrypts `data` in place. After
+    /// [`Error::TagMismatch`], `data` is all zeros.
     pub fn open(&self, nonce: &[u8], aad: &[u8], data: &mut [u8], tag: &[u8]) -> Result<()> {
-        self.check_tag_len(tag)?;
+        self.check_tag_len(tag, TAG_LEN)?;
+        self.open_truncated(nonce, aad, data, tag)
+    }
+
+    /// As [`Self::open`], but GCM also takes only the first 4 or more bytes of a tag.
+    ///
+    /// **Hazard:** a short tag is that much easier to forge. Its length must come from your
+    /// protocol, never from the message.
+    pub fn open_truncated(
+        &self,
+        nonce: &[u8],
+        aad: &[u8],
+        data: &mut [u8],
+        tag: &[u8],
+    ) -> Result<()> {
+        self.check_tag_len(tag, MIN_GCM_TAG_LEN)?;
         let expected = self.aead(Direction::Decrypt, nonce, aad, data)?;
         compare(&expected, tag).inspect_err(|_| data.fill(0))
     }
@@ -74,9 +89,11 @@ impl Key {
         if message_len <= limit { Ok(()) } else { Err(Error::TooLong(self.mode)) }
     }
 
-    fn check_tag_len(&self, tag: &[u8]) -> Result<()> {
+    #[inline(always)]
+    fn check_tag_len(&self, tag: &[u8], shortest_in_gcm: usize) -> Result<()> {
         match (self.mode, tag.len()) {
-            (Mode::Gcm, MIN_GCM_TAG_LEN..=16) | (Mode::Poly1305, 16) => Ok(()),
+            (Mode::Gcm, len) if (shortest_in_gcm..=TAG_LEN).contains(&len) => Ok(()),
+            (Mode::Poly1305, TAG_LEN) => Ok(()),
             (mode, given) if mode.is_aead() => Err(Error::TagLength { mode, given }),
             _ => Err(self.not_an_aead()),
         }
@@ -137,14 +154,21 @@ impl<K: Borrow<Key>> AeadStream<K> {
         Ok(())
     }
 
-    /// Ends the message and returns its tag.
+    /// Ends the message and returns its tag. To check a tag call [`Self::verify`], because `==`
+    /// shows by its timing how much of a forgery is right.
     pub fn tag(mut self) -> [u8; 16] {
         self.state.tag(self.key.borrow(), self.aad_len, self.message_len)
     }
 
     /// Ends the message and checks its tag in constant time, as [`Key::open`] does.
     pub fn verify(self, tag: &[u8]) -> Result<()> {
-        self.key.borrow().check_tag_len(tag)?;
+        self.key.borrow().check_tag_len(tag, TAG_LEN)?;
+        compare(&self.tag(), tag)
+    }
+
+    /// As [`Self::verify`], with the short tags and the hazard of [`Key::open_truncated`].
+    pub fn verify_truncated(self, tag: &[u8]) -> Result<()> {
+        self.key.borrow().check_tag_len(tag, MIN_GCM_TAG_LEN)?;
         compare(&self.tag(), tag)
     }
 }

@@ -1,5 +1,7 @@
 //! Many independent messages under one key, which makes the serial modes parallel.
 
+use std::fmt;
+
 use super::{Key, Register, Schedule};
 use crate::block::MAX_BLOCK_LEN;
 use crate::engine::Engine;
@@ -14,12 +16,18 @@ const MAX_GROUP: usize = STAGE_LEN / 8;
 const MIN_GROUP: usize = 4;
 
 /// One message for [`Key::encrypt_many`].
-#[derive(Debug)]
 pub struct Message<'a> {
     /// Its own IV.
     pub iv: &'a [u8],
     /// Its plaintext, which becomes its ciphertext.
     pub data: &'a mut [u8],
+}
+
+/// Shows nothing of the text.
+impl fmt::Debug for Message<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Message({} bytes)", self.data.len())
+    }
 }
 
 impl Key {

@@ -1,6 +1,7 @@
 //! A message in pieces of any size, in the modes that do not authenticate.
 
 use std::borrow::Borrow;
+use std::fmt;
 use std::ops::Deref;
 
 use super::{Key, Register, Schedule, check_len};
@@ -37,7 +38,7 @@ pub struct Stream<K: Borrow<Key>> {
 }
 
 /// The last output of a [`Stream`]: two blocks at most.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Tail {
     bytes: [u8; 2 * MAX_BLOCK_LEN],
     len: usize,
@@ -48,6 +49,13 @@ impl Deref for Tail {
 
     fn deref(&self) -> &[u8] {
         &self.bytes[..self.len]
+    }
+}
+
+/// Shows nothing of the text.
+impl fmt::Debug for Tail {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Tail({} bytes)", self.len)
     }
 }
 

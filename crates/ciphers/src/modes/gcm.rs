@@ -3,7 +3,7 @@
 use super::keystream::Leftover;
 use super::scratch::store_block;
 use crate::Direction;
-use crate::block::load_le;
+use crate::block::{load_le, wipe};
 use crate::engine::Engine;
 use crate::mac::ghash::{Ghash, HashKey};
 
@@ -87,6 +87,15 @@ impl Gcm {
         let has_partial = self.leftover.len() > 0;
         key.hash(&mut self.digest).absorb(ending[usize::from(!has_partial)..].as_flattened());
         (u128::from_ne_bytes(self.digest) ^ u128::from_ne_bytes(self.tag_mask)).to_ne_bytes()
+    }
+}
+
+/// Either of these would give the hash key away.
+impl Drop for Gcm {
+    #[inline(always)]
+    fn drop(&mut self) {
+        wipe(&mut self.tag_mask);
+        wipe(&mut self.digest);
     }
 }
 

@@ -112,14 +112,20 @@ fn any_changed_byte_fails_the_tag_and_releases_nothing() {
 }
 
 #[test]
-fn only_gcm_takes_a_short_tag_and_never_under_four_bytes() {
+fn a_short_tag_passes_only_in_gcm_only_on_request_and_never_under_four_bytes() {
     for case in Case::all(3, Mode::is_aead) {
         let (_, key) = &case.keys[0];
         let tag = [key.seal(&[0; 12], &[], &mut []).unwrap(); 2].concat();
         for len in 0..20 {
-            let is_allowed = len == 16 || (case.mode == Mode::Gcm && (4..16).contains(&len));
-            let refusal = (!is_allowed).then_some(Error::TagLength { mode: case.mode, given: len });
-            assert_eq!(key.open(&[0; 12], &[], &mut [], &tag[..len]).err(), refusal);
+            let tag = &tag[..len];
+            let stream = || AeadStream::new(key, Decrypt, &[0; 12], &[]).unwrap();
+            let refusal = (len != 16).then_some(Error::TagLength { mode: case.mode, given: len });
+            assert_eq!(key.open(&[0; 12], &[], &mut [], tag).err(), refusal);
+            assert_eq!(stream().verify(tag).err(), refusal);
+
+            let refusal = refusal.filter(|_| case.mode != Mode::Gcm || !(4..16).contains(&len));
+            assert_eq!(key.open_truncated(&[0; 12], &[], &mut [], tag).err(), refusal);
+            assert_eq!(stream().verify_truncated(tag).err(), refusal);
         }
         assert!(matches!(key.seal(&[], &[], &mut []), Err(Error::IvLength { .. })));
     }
@@ -143,4 +149,12 @@ fn one_bad_message_stops_many_before_any_is_changed() {
         [Message { iv: &[0; 16], data: &mut good }, Message { iv: &[0; 16], data: &mut bad }];
     assert!(aes(Mode::Cbc).encrypt_many(&mut messages).is_err());
     assert_eq!(good, [0; 16]);
+}
+
+#[test]
+fn debug_output_shows_no_text() {
+    let mut stream = Stream::new(aes(Mode::CbcCs3), Decrypt, &[0; 16]).unwrap();
+    stream.update(&mut [0; 20]).unwrap();
+    assert_eq!(format!("{:?}", stream.finish().unwrap()), "Tail(20 bytes)");
+    assert_eq!(format!("{:?}", Message { iv: &[1; 16], data: &mut [2; 3] }), "Message(3 bytes)");
 }

@@ -175,7 +175,7 @@ fn stream(
     let (last_piece, authenticator) = body.finish(end)?;
     if let Some(authenticator) = authenticator {
         authenticator
-            .verify(layout.read(Slot::Tag, ends).ok_or_else(too_short)?)
+            .verify_truncated(layout.read(Slot::Tag, ends).ok_or_else(too_short)?)
             .map_err(|_| Error::BadTag)?;
     }
     let chosen = match chosen.finished(&last_piece, len) {

@@ -147,7 +147,7 @@ impl Trial<'_> {
             .layout
             .read(Slot::Tag, self.sample.ends())
             .filter(|_| self.sample.is_whole())?;
-        Some(self.authenticator(&mut self.body().to_vec())?.verify(tag).is_ok())
+        Some(self.authenticator(&mut self.body().to_vec())?.verify_truncated(tag).is_ok())
     }
 
     fn authenticator(&self, bytes: &mut [u8]) -> Option<AeadStream<&Key>> {
