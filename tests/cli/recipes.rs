@@ -191,11 +191,13 @@ fn migrate_does_not_guess_away_a_first_block() {
 }
 
 #[test]
-fn migrate_needs_no_flag_for_an_iv_beside_its_salt() {
+fn a_salt_in_the_file_is_no_proof_that_the_iv_is_there_too() {
     let sandbox = sandbox();
-    sandbox.run("encrypt notes.txt --password-file pw --recipe dotnet-salt-iv").succeeds();
+    let recipe = format!("--recipe dotnet-salt-iv --layout salt:16,ciphertext --iv {IV}");
+    sandbox.run(&format!("encrypt notes.txt --password-file pw {recipe}")).succeeds();
     let migrate = "migrate notes.txt.enc --out-dir new --password-file pw --new-key-file key";
-    sandbox.run(&format!("{migrate} {UNHURRIED}")).succeeds();
+    sandbox.run(&format!("{migrate} {UNHURRIED}")).fails(1, "the IV was guessed");
+    sandbox.run(&format!("{migrate} --iv {IV} {UNHURRIED}")).succeeds();
     assert_eq!(sandbox.run("decrypt new/notes.txt.clab -o - --key-file key").succeeds(), NOTES);
 }
 

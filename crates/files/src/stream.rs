@@ -30,7 +30,16 @@ enum Origin<'a> {
 impl<'a> Source<'a> {
     /// Opens a file, or a named pipe or device.
     pub fn open(path: &Path, progress: &'a dyn Progress) -> Result<Self> {
-        let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
+        Self::opened(File::open(path), path, progress)
+    }
+
+    /// Takes the outcome of opening `path`.
+    pub(crate) fn opened(
+        file: io::Result<File>,
+        path: &Path,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        let file = file.map_err(|cause| Error::reading(path, cause))?;
         let origin = match file.metadata() {
             Ok(metadata) if metadata.is_file() => Origin::Regular { file, size: metadata.len() },
             _ => Origin::Stream(Box::new(file)),

@@ -1,7 +1,9 @@
-//! What the operating system provides: cores and random bytes.
+//! What the operating system provides: cores, random bytes and regular files.
 
+use std::fs::File;
 use std::io;
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::OnceLock;
 
 /// The number of threads that this process can run at once.
@@ -19,4 +21,24 @@ pub fn fill_randomly(bytes: &mut [u8]) -> io::Result<()> {
 pub(crate) fn random<const N: usize>() -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     fill_randomly(&mut bytes).map(|()| bytes)
+}
+
+/// Opens what was a regular file a while ago. A pipe in its place would keep a plain `open` waiting
+/// for ever.
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
+    );
+    let file = match options.read(true).open(path) {
+        // A file server has a lease on it, which is worth the wait. Pipes have none.
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => File::open(path)?,
+        opened => opened?,
+    };
+    match file.metadata()?.is_file() {
+        true => Ok(file),
+        false => Err(io::Error::other("it is no longer a regular file")),
+    }
 }

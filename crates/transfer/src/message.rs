@@ -95,8 +95,7 @@ pub(crate) struct Attributes {
     /// Nanoseconds since 1970, or before it if negative.
     modified_ns: Option<i128>,
     pub(crate) executable: bool,
-    /// Whether only its owner may read it.
-    #[serde(default)]
+    /// Whether not everybody may read it. Its group would mean nothing on another machine.
     pub(crate) private: bool,
 }
 
@@ -112,7 +111,7 @@ impl Attributes {
         let mode = std::os::unix::fs::MetadataExt::mode(metadata);
         #[cfg(not(unix))]
         let mode = 0o644;
-        Self { modified_ns, executable: mode & 0o100 != 0, private: mode & 0o044 == 0 }
+        Self { modified_ns, executable: mode & 0o100 != 0, private: mode & 0o004 == 0 }
     }
 
     /// Absent if the sender had none, or this system cannot express it.

@@ -186,23 +186,17 @@ fn a_session_does_not_wait_for_its_own_unfinished_file() {
 
 #[cfg(unix)]
 #[test]
-fn a_private_file_is_private_from_its_first_byte() {
+fn a_file_is_private_until_it_is_finished() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     let mode = |path: PathBuf| path.metadata().unwrap().mode() & 0o777;
-    for at_first in [0o600, 0o644] {
+    for (sent, arrived) in [(0o750, Some(0o700)), (0o666, None)] {
         let sandbox = sandbox_with_file();
-        let set_mode =
-            |mode| fs::set_permissions(sandbox.path("big"), PermissionsExt::from_mode(mode));
+        fs::set_permissions(sandbox.path("big"), PermissionsExt::from_mode(sent)).unwrap();
         let receiver = Receiver::start(&sandbox, "");
-        set_mode(at_first).unwrap();
-        let usual = mode(sandbox.path("pw"));
-        assert_eq!(
-            mode(interrupt(&sandbox, &receiver)),
-            if at_first == 0o600 { 0o600 } else { usual }
-        );
-        set_mode(0o700).unwrap();
+        assert_eq!(mode(interrupt(&sandbox, &receiver)), 0o600);
         assert_resumes(&sandbox, &receiver);
-        assert_eq!(mode(sandbox.path("inbox/big")), 0o700);
+        let of_any_new_file = mode(sandbox.path("pw"));
+        assert_eq!(mode(sandbox.path("inbox/big")), arrived.unwrap_or(of_any_new_file));
     }
 }
 

@@ -21,6 +21,7 @@ use crate::durable;
 use crate::error::{Error, Result};
 use crate::output::PendingFile;
 use crate::stream::{Sink, Source, unbuffered};
+use crate::system::open_regular;
 
 /// Ctrl-C also ends the program that feeds a pipe, and that end may be seen before the signal is.
 /// Waiting this long before a commit keeps the cut-off input from passing for a whole one.
@@ -100,6 +101,7 @@ struct Job {
     input: Place,
     /// Where the output goes, or why the job cannot start.
     output: Result<Place>,
+    /// Only a regular file has one.
     size: Option<u64>,
 }
 
@@ -159,9 +161,11 @@ impl Plan {
         self.notices.iter().for_each(|notice| progress.notice(notice));
         let total = self.jobs.iter().filter(|job| job.output.is_ok()).map(|job| job.size).sum();
         progress.begin(self.naming.activity(), total, Unit::Bytes);
-        for Job { input, output, .. } in self.jobs {
-            let result = output
-                .and_then(|output| run_job(&input, &output, self.force, progress, &mut operation));
+        for Job { input, output, size } in self.jobs {
+            let result = output.and_then(|output| {
+                let source = open(&input, size.is_some(), progress)?;
+                run_job(source, &output, self.force, &mut operation)
+            });
             match &result {
                 Ok(done) => {
                     summary.succeeded += 1;
@@ -189,17 +193,21 @@ impl Plan {
     }
 }
 
+fn open<'a>(input: &Place, was_regular: bool, progress: &'a dyn Progress) -> Result<Source<'a>> {
+    match input.path() {
+        None => Ok(Source::stream(unbuffered(io::stdin())?, progress)),
+        Some(path) if was_regular => Source::opened(open_regular(path), path, progress),
+        Some(path) => Source::open(path, progress),
+    }
+}
+
 fn run_job<T>(
-    input: &Place,
+    mut source: Source,
     output: &Place,
     force: bool,
-    progress: &dyn Progress,
     operation: &mut impl FnMut(&mut Source, &mut Sink) -> Result<T>,
 ) -> Result<Done<T>> {
-    let mut source = match input.path() {
-        None => Source::stream(unbuffered(io::stdin())?, progress),
-        Some(path) => Source::open(path, progress)?,
-    };
+    let progress = source.progress();
     let mut apply = |mut sink: Sink| {
         let value = operation(&mut source, &mut sink)?;
         sink.flush()?;

@@ -46,8 +46,6 @@ impl Opened {
         let guesses_iv = was_searched && is_chained(*mode) && given.iv.is_none();
         let infers_layout = guesses_iv && layout.has(Slot::Iv) && given.layout.is_none();
         let assumes_zeros = guesses_iv && recipe.iv.is_some();
-        // A program that keeps its salt in the file has no other place for its IV.
-        let may_be_elsewhere = assumes_zeros || (infers_layout && !layout.has(Slot::Salt));
 
         let mut warnings = Vec::new();
         let mut warn_if =
@@ -85,7 +83,7 @@ impl Opened {
             is_news: (was_searched || was_amended) && !is_repeat,
             is_authenticated: mode.is_aead(),
             may_be_cut_short,
-            has_guessed_iv: may_be_elsewhere && !reading.starts_properly,
+            has_guessed_iv: (infers_layout || assumes_zeros) && !reading.starts_properly,
             is_confirmed: is_proven && !has_garbled_start,
             warnings,
         }

@@ -159,10 +159,9 @@ impl fmt::Display for Suite {
 }
 
 fn default_cipher(mode: Option<Mode>) -> Cipher {
-    let has_aes_hardware = Backend::AesNi.is_available() || Backend::ArmAes.is_available();
     match mode {
         Some(Mode::Poly1305 | Mode::Stream) => known("chacha20"),
-        None if !has_aes_hardware => known("chacha20"),
+        None if !Backend::best().has_aes_hardware() => known("chacha20"),
         _ => known("aes-256"),
     }
 }

@@ -170,3 +170,16 @@ fn even_force_replaces_no_special_file() {
     let batch = Batch { force: true, ..batch(folder.path(), &["a"], Destination::Exactly(socket)) };
     assert!(matches!(copy(&batch, Naming::Sealed)[..], [Error::OutputIsSpecial(_)]));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pipe_that_takes_an_inputs_place_is_not_waited_for() {
+    use rustix::fs::{CWD, Mode, mkfifoat};
+    let folder = folder_of(&["a"]);
+    let plan = batch(folder.path(), &["a"], Destination::Beside).plan(Naming::Sealed).unwrap();
+    fs::remove_file(folder.path().join("a")).unwrap();
+    mkfifoat(CWD, folder.path().join("a"), Mode::RWXU).unwrap();
+    let mut failures = Vec::new();
+    plan.run(&Silent, |_, _| Ok(()), |outcome| failures.extend(outcome.result.err()));
+    assert!(failures[0].to_string().ends_with("no longer a regular file"));
+}

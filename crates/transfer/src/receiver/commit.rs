@@ -10,6 +10,7 @@ use super::Event;
 use super::folder::{Folder, Placement};
 use super::names::Part;
 use super::partial::Partial;
+use super::permissions;
 use super::session::Context;
 use crate::message::{Attributes, Reply};
 
@@ -153,25 +154,11 @@ pub(super) fn cannot_store(cause: io::Error) -> String {
 
 /// Attributes that the file system cannot hold are no reason to lose the file.
 fn make_durable(file: &File, attributes: Attributes) -> io::Result<()> {
-    if attributes.executable {
-        // Whoever may read it may run it.
-        change_mode(file, |mode| mode | (mode & 0o444) >> 2);
-    }
+    permissions::finish(file, attributes);
     if let Some(time) = attributes.modified() {
         let _ = file.set_modified(time);
     }
     file.sync_all()
-}
-
-/// Does nothing where files have no such permissions.
-#[cfg_attr(not(unix), expect(unused_variables))]
-pub(super) fn change_mode(file: &File, change: fn(u32) -> u32) {
-    #[cfg(unix)]
-    if let Ok(metadata) = file.metadata() {
-        use std::os::unix::fs::PermissionsExt;
-        let mode = change(metadata.permissions().mode());
-        let _ = file.set_permissions(PermissionsExt::from_mode(mode));
-    }
 }
 
 #[cfg(test)]

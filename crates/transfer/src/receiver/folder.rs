@@ -58,7 +58,8 @@ impl Folder {
         first_free(part, |name| {
             if create {
                 match self.dir.create_dir(&name) {
-                    Ok(()) => self.sync()?,
+                    // Left in place after a failed sync, it would pass for durable the next time.
+                    Ok(()) => self.sync().inspect_err(|_| drop(self.dir.remove_dir(&name)))?,
                     Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                     Err(error) => return Err(error),
                 }

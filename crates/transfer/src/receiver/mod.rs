@@ -7,6 +7,7 @@ mod event;
 mod folder;
 mod names;
 mod partial;
+mod permissions;
 mod refusals;
 #[cfg(feature = "fuzzing")]
 pub(crate) mod script;
@@ -117,6 +118,7 @@ impl Receiver {
         };
         Folder::open_root(folder)?;
         connections::make_room(&listener);
+        permissions::prepare();
         let allowance = AtomicU64::new(options.max_bytes.unwrap_or(u64::MAX));
         let (folder, (throttles, refusals)) = (folder.into(), Default::default());
         Ok(Self { listener, handle, passphrase, folder, options, throttles, refusals, allowance })

@@ -10,7 +10,6 @@ use cap_std::fs::{Metadata, OpenOptions};
 
 use super::folder::Folder;
 use super::names::Part;
-use crate::message::Attributes;
 
 /// How many senders can deliver one name at once.
 const MAX_SLOTS: usize = 1024;
@@ -59,18 +58,12 @@ impl Partial {
         }
     }
 
-    /// A private file is private from its first byte.
-    pub(super) fn create(
-        folder: &Arc<Folder>,
-        part: &Part,
-        attributes: Attributes,
-    ) -> io::Result<Self> {
+    /// Only its owner can read it, or alter bytes that have been verified.
+    pub(super) fn create(folder: &Arc<Folder>, part: &Part) -> io::Result<Self> {
         let mut options = OpenOptions::new();
         options.create_new(true);
-        if attributes.private {
-            #[cfg(unix)]
-            cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        }
+        #[cfg(unix)]
+        cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
         for slot in 0..MAX_SLOTS {
             match Self::claim(folder, part.partial(slot), options.clone()) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}

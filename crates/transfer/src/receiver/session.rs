@@ -254,12 +254,10 @@ impl Session<'_> {
         let cipher = self.context.keys.file_cipher(offer.number)?;
         let destination = match receiver.take_allowance(len) {
             false => Err(OVER_THE_LIMIT.into()),
-            true => self.destination(offer.partial, folders, &part, offset, attributes).map_err(
-                |cause| {
-                    receiver.return_allowance(len);
-                    cannot_store(cause)
-                },
-            ),
+            true => self.destination(offer.partial, folders, &part, offset).map_err(|cause| {
+                receiver.return_allowance(len);
+                cannot_store(cause)
+            }),
         };
         let threads = (cores() / receiver.handle.clients().max(1)).max(1);
         let mut read = |into| Contents::read(&mut self.inbox, &cipher, len, threads, into);
@@ -298,14 +296,10 @@ impl Session<'_> {
         folders: Vec<Part>,
         part: &Part,
         offset: u64,
-        attributes: Attributes,
     ) -> io::Result<Partial> {
         let Some((partial, _)) = held else {
-            return Partial::create(&self.folder(folders, true)?, part, attributes);
+            return Partial::create(&self.folder(folders, true)?, part);
         };
-        if attributes.private {
-            commit::change_mode(partial.file(), |mode| mode & 0o700);
-        }
         partial.file().set_len(offset)?;
         partial.file().seek(SeekFrom::Start(offset))?;
         Ok(partial)

@@ -20,9 +20,7 @@ const GUESSES_BEFORE_LONG_PAUSE: u32 = 20;
 const LONG_PAUSE: Duration = Duration::from_secs(60);
 /// An address that has not failed for this long starts afresh.
 const MEMORY: Duration = Duration::from_secs(15 * 60);
-/// Once this many have guessed wrong, further addresses share one record.
 const MAX_ADDRESSES: usize = 4096;
-const SHARED: IpAddr = IpAddr::V6(Ipv6Addr::from_bits(u128::MAX));
 
 /// The address that a peer is held to. One IPv6 customer often has a whole /48 to choose from.
 pub(super) fn origin(address: IpAddr) -> IpAddr {
@@ -96,13 +94,9 @@ struct Record {
 }
 
 impl Records {
-    fn key(&self, address: IpAddr) -> IpAddr {
-        if self.0.len() < MAX_ADDRESSES || self.0.contains_key(&address) { address } else { SHARED }
-    }
-
     /// How long `address` must wait for its turn, if that comes before `deadline`.
     fn wait(&self, address: IpAddr, now: Instant, deadline: Instant) -> Result<Duration> {
-        match self.0.get(&self.key(address)) {
+        match self.0.get(&address) {
             Some(record) if record.next_turn > deadline.max(now) => Err(Error::Throttled),
             Some(record) => Ok(record.next_turn.saturating_duration_since(now)),
             None => Ok(Duration::ZERO),
@@ -111,19 +105,25 @@ impl Records {
 
     fn fail(&mut self, address: IpAddr, guessed: bool, now: Instant) {
         self.0.retain(|_, record| now < record.next_turn + MEMORY);
-        if self.key(address) == SHARED {
-            // Abandoned handshakes cost a stranger nothing, so they must not keep the table full.
-            self.0.retain(|&key, record| record.wrong_guesses > 0 || key == SHARED);
+        if self.0.len() >= MAX_ADDRESSES && !self.0.contains_key(&address) {
+            self.forget_the_mildest();
         }
-        let key = self.key(address);
         let fresh = Record { failures: 0, wrong_guesses: 0, next_turn: now };
-        let record = self.0.entry(key).or_insert(fresh);
+        let record = self.0.entry(address).or_insert(fresh);
         record.failures = record.failures.saturating_add(1);
-        // The long pause would lock out every honest newcomer.
-        record.wrong_guesses += u32::from(guessed && key != SHARED);
+        record.wrong_guesses += u32::from(guessed);
         // Failing during a pause does not lengthen it.
         if record.next_turn <= now {
             record.next_turn = now + record.pause();
+        }
+    }
+
+    /// A stranger with that many addresses gains guesses by this. Holding newcomers to one shared
+    /// record instead would let the same stranger take every honest sender's turn.
+    fn forget_the_mildest(&mut self) {
+        let by_guilt = |(_, record): &(_, &Record)| (record.wrong_guesses, record.next_turn);
+        if let Some((&address, _)) = self.0.iter().min_by_key(by_guilt) {
+            self.0.remove(&address);
         }
     }
 }
@@ -182,18 +182,13 @@ mod tests {
 
     #[test]
     fn a_stranger_with_many_addresses_locks_no_newcomer_out() {
-        for (guessed, expected) in [(false, Duration::ZERO), (true, SHORT_PAUSE)] {
-            let (mut records, mut now) = (Records::default(), Instant::now());
-            let guesser = address("192.0.2.1");
-            records.fail(guesser, true, now);
-            for number in 0..MAX_ADDRESSES as u128 + 50 {
-                if records.0.len() >= MAX_ADDRESSES {
-                    now += SHORT_PAUSE;
-                }
-                records.fail(origin(Ipv6Addr::from_bits(number << 80).into()), guessed, now);
-            }
-            assert_eq!(records.wait(address("192.0.2.2"), now, now + MEMORY).unwrap(), expected);
-            assert!(records.0.len() <= MAX_ADDRESSES + 1 && records.0[&guesser].wrong_guesses == 1);
+        let (mut records, now) = (Records::default(), Instant::now());
+        let guesser = address("192.0.2.1");
+        (0..2).for_each(|_| records.fail(guesser, true, now));
+        for number in 0..MAX_ADDRESSES as u128 + 50 {
+            records.fail(origin(Ipv6Addr::from_bits(number << 80).into()), true, now);
         }
+        assert_eq!(records.wait(address("192.0.2.2"), now, now).unwrap(), Duration::ZERO);
+        assert_eq!((records.0.len(), records.0[&guesser].wrong_guesses), (MAX_ADDRESSES, 2));
     }
 }

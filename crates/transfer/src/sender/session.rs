@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use cipherlab_common::Progress;
 use cipherlab_common::text::printable;
 use cipherlab_common::units::format_size;
-use cipherlab_files::system::cores;
+use cipherlab_files::system::{cores, open_regular};
 use cipherlab_files::{Sink, Source};
 
 use super::inventory::Item;
@@ -190,7 +190,7 @@ impl<'a> Session<'a> {
         answer: &Answer,
         size: &mut u64,
     ) -> Result<Settlement> {
-        let opened = File::open(&item.path).and_then(|file| Ok((file.metadata()?, file)));
+        let opened = open_regular(&item.path).and_then(|file| Ok((file.metadata()?, file)));
         let (metadata, file) = match opened {
             Ok(opened) => opened,
             Err(cause) => return self.withdraw(format!("cannot be read: {cause}")),
