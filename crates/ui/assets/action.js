@@ -1,6 +1,7 @@
 // A form that starts a job: previews it while the user chooses, starts it, and follows it.
 
-import { call, Problem, upload } from "./api.js";
+import { call, upload } from "./api.js";
+import { Problem } from "./connection.js";
 import { part } from "./dom.js";
 import { focusOn, setText, showCommands, showWarnings } from "./elements.js";
 import { clearProblem, latestOnly, remember, showProblem, withoutSecrets, withSecrets } from "./fields.js";

@@ -1,32 +1,8 @@
-// Talking to the server. The token travels as a header, which no other site can set or read.
+// What the page asks of the server: calls, uploads and downloads.
 
-const TOKEN_HEADER = "X-Cipherlab-Token";
+import { post, Problem } from "./connection.js";
 
 /** @typedef {[name: string, value: string][]} Fields */
-
-/** A refusal, in the words of the command, with the field that caused it. */
-export class Problem extends Error {
-  /** @param {{message: string, field?: string | null}} reply */
-  constructor({ message, field }) {
-    super(message);
-    this.field = field ?? "form";
-  }
-}
-
-/** Tells of the connection: `offline`, `online`, or `locked` if the token is refused. */
-export const connection = new EventTarget();
-
-/**
- * Moves a token from the address to this tab's storage, out of sight and of bookmarks.
- * @returns {boolean} Whether there was one.
- */
-export function takeToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (!token) return false;
-  sessionStorage.setItem("token", token);
-  history.replaceState(null, "", "/");
-  return true;
-}
 
 /**
  * @template T
@@ -35,7 +11,7 @@ export function takeToken() {
  * @returns {Promise<T>}
  */
 export function call(path, fields = []) {
-  return post(path, JSON.stringify(fields));
+  return post(path, fields.length > 0 ? JSON.stringify(fields) : null);
 }
 
 /**
@@ -54,7 +30,8 @@ export async function upload(files, onProgress, signal) {
     for (const file of files) {
       const path = `uploads/add/${encodeURIComponent(file.name)}`;
       await ensureReadable(file);
-      claims.push(["upload", await post(path, file, (sent) => onProgress?.((done + sent) / total), signal)]);
+      const id = await post(path, file, { onProgress: (sent) => onProgress?.((done + sent) / total), signal });
+      claims.push(["upload", id]);
       done += file.size;
     }
   } catch (problem) {
@@ -89,36 +66,4 @@ export async function downloadByTicket(path, fields) {
   link.href = await call(path, fields);
   link.download = "";
   link.click();
-}
-
-/**
- * Not `fetch`, which cannot tell how far an upload has got.
- * @template T
- * @param {string} path
- * @param {string | File} body
- * @param {(bytes: number) => void} [onProgress]
- * @param {AbortSignal} [signal]
- * @returns {Promise<T>}
- */
-function post(path, body, onProgress, signal) {
-  return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
-    const request = new XMLHttpRequest();
-    request.open("POST", `/api/${path}`);
-    request.setRequestHeader(TOKEN_HEADER, sessionStorage.getItem("token") ?? "");
-    request.responseType = "json";
-    request.upload.addEventListener("progress", (event) => onProgress?.(event.loaded));
-    signal?.addEventListener("abort", () => request.abort());
-    request.addEventListener("abort", () => reject(signal?.reason));
-    request.addEventListener("error", () => {
-      connection.dispatchEvent(new Event("offline"));
-      reject(new Problem({ message: "the server does not answer" }));
-    });
-    request.addEventListener("load", () => {
-      connection.dispatchEvent(new Event(request.status === 403 ? "locked" : "online"));
-      if (request.status === 200) resolve(request.response);
-      else reject(new Problem(request.response ?? { message: `the server answered ${request.status}` }));
-    });
-    request.send(body);
-  });
 }

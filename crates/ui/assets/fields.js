@@ -1,6 +1,6 @@
 // Forms: reading them, remembering them over a reload, and showing a problem beside its field.
 
-import { Problem } from "./api.js";
+import { Problem } from "./connection.js";
 import { part, parts } from "./dom.js";
 import { make } from "./elements.js";
 

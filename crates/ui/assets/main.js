@@ -1,9 +1,10 @@
 // Starts the page, and moves between its screens.
 
 import { Action } from "./action.js";
-import { call, connection, Problem, takeToken } from "./api.js";
+import { call } from "./api.js";
 import { fillChoices, keepBenchmarkSensible, markMissingLibraries } from "./choices.js";
 import { setUpCiphers } from "./ciphers.js";
+import { locked, Problem, takeToken, watchServer } from "./connection.js";
 import { part, parts } from "./dom.js";
 import { fillSlots, setText } from "./elements.js";
 import { switchTheme } from "./report.js";
@@ -83,14 +84,10 @@ function setUpTheme() {
   });
 }
 
-function watchConnection() {
-  const banner = part(document, "#offline", HTMLElement);
-  connection.addEventListener("offline", () => (banner.hidden = false));
-  connection.addEventListener("online", () => (banner.hidden = true));
-  connection.addEventListener("locked", () => {
-    for (const element of [banner, tabs, ...screens]) element.hidden = true;
-    part(document, "#locked", HTMLElement).hidden = false;
-  });
+function showLock() {
+  document.body.classList.add("locked");
+  part(document, `#${locked.reason}`, HTMLElement).hidden = false;
+  for (const input of parts(document, "[type=password]", HTMLInputElement)) input.value = "";
 }
 
 takeToken();
@@ -99,8 +96,9 @@ window.addEventListener("hashchange", () => takeToken() && location.reload());
 // A file dropped beside its target would replace the page.
 for (const type of ["dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
 setUpTheme();
-watchConnection();
+locked.addEventListener("abort", showLock);
+watchServer();
 start().catch((problem) => {
-  // The banner or the locked screen has told of a lost connection.
+  // The locked screen has told of a lost connection.
   if (!(problem instanceof Problem)) throw problem;
 });

@@ -73,11 +73,11 @@ impl App {
         let jobs: Vec<_> = lock(&self.jobs).values().cloned().collect();
         jobs.iter().for_each(|job| job.cancel());
         // Before the wait as well, in case the user cuts it short.
-        self.uploads.remove_all();
+        self.uploads.scratch.empty();
         while jobs.iter().any(|job| job.is_running()) {
             thread::sleep(Duration::from_millis(20));
         }
-        self.uploads.remove_all();
+        self.uploads.scratch.remove();
     }
 }
 

@@ -20,6 +20,7 @@ const FILES: &[(&str, &str)] = embedded![
     "api.js",
     "choices.js",
     "ciphers.js",
+    "connection.js",
     "elements.js",
     "fields.js",
     "files.js",

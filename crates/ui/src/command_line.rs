@@ -80,13 +80,28 @@ fn for_posix(word: &str) -> String {
         format!("'{}'", word.replace('\'', r"'\''"))
     } else {
         // Control characters would act on the terminal, or hide part of the line from its reader.
-        format!("$'{}'", word.as_bytes().escape_ascii())
+        // Older shells such as dash lack $'…' and end it at any quote, even an escaped one.
+        let escape = |byte: u8| match byte {
+            b'\'' => r"\x27".into(),
+            _ => byte.escape_ascii().to_string(),
+        };
+        format!("$'{}'", word.bytes().map(escape).collect::<String>())
     }
 }
 
 fn for_powershell(word: &str) -> String {
     if is_plain(word, r"-_./:\") {
         return word.into();
+    }
+    if printable(word) != word {
+        // Windows PowerShell 5 has no shorter escape that covers every character.
+        let escape = |unit: u16| match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii_alphanumeric() || b" -_./:\\".contains(&byte) => {
+                char::from(byte).to_string()
+            }
+            _ => format!("$([char]{unit:#x})"),
+        };
+        return format!("\"{}\"", word.encode_utf16().map(escape).collect::<String>());
     }
     // PowerShell takes typographic quotes for plain ones.
     let is_quote = |c| matches!(c, '\'' | '\u{2018}'..='\u{201b}');
@@ -103,8 +118,10 @@ mod tests {
         assert_eq!(for_posix("aes-128,3des"), "aes-128,3des");
         assert_eq!(for_posix(""), "''");
         assert_eq!(for_posix("it's $(x) *"), r"'it'\''s $(x) *'");
-        assert_eq!(for_posix("a\n'\u{202e}"), r"$'a\n\'\xe2\x80\xae'");
+        assert_eq!(for_posix("a\n'\u{202e}"), r"$'a\n\x27\xe2\x80\xae'");
         assert_eq!(for_powershell("it's ‘$x’"), "'it''s ‘‘$x’’'");
+        let escaped = r#""a b$([char]0x1b)$([char]0x22)$([char]0x24)x$([char]0x202e)""#;
+        assert_eq!(for_powershell("a b\x1b\"$x\u{202e}"), escaped);
     }
 
     #[test]

@@ -1,11 +1,15 @@
-//! What keeps other sites and other local users from driving the server.
+//! What keeps other sites and other local users from driving the server, or from posing as it.
 
 use std::io;
 
 use axum::http::{HeaderMap, HeaderValue, header};
+use hmac::{Hmac, Mac};
+use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
 const TOKEN_HEADER: &str = "x-cipherlab-token";
+const CHALLENGE_HEADER: &str = "x-cipherlab-challenge";
+const PROOF_HEADER: &str = "x-cipherlab-proof";
 
 /// Sent with every response.
 const PROTECTIONS: [(&str, &str); 6] = [
@@ -24,17 +28,20 @@ const PROTECTIONS: [(&str, &str); 6] = [
 
 pub struct Guard {
     port: u16,
+    /// Proves the page to the server.
     token: String,
+    /// Proves the server to the page. It is in no request, so whoever takes the port next lacks it.
+    key: String,
 }
 
 impl Guard {
     pub fn new(port: u16) -> io::Result<Self> {
-        Ok(Self { port, token: crate::unguessable()? })
+        Ok(Self { port, token: crate::unguessable()?, key: crate::unguessable()? })
     }
 
-    /// A browser keeps the fragment to itself, so the token is in no request line and no log.
+    /// A browser keeps the fragment to itself, so the secrets are in no request line and no log.
     pub fn url(&self) -> String {
-        format!("http://127.0.0.1:{}/#token={}", self.port, self.token)
+        format!("http://127.0.0.1:{}/#token={}.{}", self.port, self.token, self.key)
     }
 
     /// Refuses a request that another site made. The host is checked as well as the origin, because
@@ -57,6 +64,13 @@ impl Guard {
     pub fn has_token(&self, headers: &HeaderMap) -> bool {
         let is_ours = |given: &HeaderValue| given.as_bytes().ct_eq(self.token.as_bytes()).into();
         headers.get(TOKEN_HEADER).is_some_and(is_ours)
+    }
+
+    /// The header that answers a request's challenge, if it has one.
+    pub fn proof(&self, headers: &HeaderMap) -> Option<(&'static str, HeaderValue)> {
+        let mut mac = Hmac::<Sha256>::new_from_slice(self.key.as_bytes()).ok()?;
+        mac.update(headers.get(CHALLENGE_HEADER)?.as_bytes());
+        Some((PROOF_HEADER, hex::encode(mac.finalize().into_bytes()).parse().ok()?))
     }
 }
 

@@ -12,6 +12,7 @@ mod body;
 mod calculator;
 mod catalogue;
 mod command_line;
+mod connections;
 mod downloads;
 mod form;
 mod guard;
@@ -20,6 +21,7 @@ mod launch;
 mod problem;
 mod routes;
 mod saved;
+mod scratch;
 mod server;
 mod uploads;
 
@@ -32,9 +34,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// 256 random bits in hex.
+/// 128 random bits in hex.
 fn unguessable() -> std::io::Result<String> {
-    let mut bytes = [0; 32];
+    let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|cause| std::io::Error::other(cause.to_string()))?;
     Ok(hex::encode(bytes))
 }

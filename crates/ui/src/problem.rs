@@ -62,6 +62,7 @@ impl From<cipherlab_files::Error> for Problem {
         use cipherlab_files::Error::*;
         let field = match &error {
             EmptySecret | WrongSecret(_) | NeedsPassword | NeedsKey => Some("secret"),
+            NotSealed => Some("file"),
             Write { .. } => Some("out-dir"),
             WrongCall(message) => first_flag(message),
             _ => None,

@@ -7,7 +7,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, FromRequest, Path, Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -23,6 +23,7 @@ type Shared = State<Arc<App>>;
 
 pub fn all(app: Arc<App>) -> Router {
     let api = Router::new()
+        .route("/ping", plain(|_, _| Ok(())))
         .route("/catalogue", plain(|_, _| catalogue::all()))
         .route("/libraries", plain(|_, _| Ok(catalogue::libraries())))
         .route("/block", plain(|_, form| calculator::work_out(form)))
@@ -66,7 +67,8 @@ async fn require_token(State(app): Shared, request: Request, next: Next) -> Resp
         return json_of(StatusCode::FORBIDDEN, &Problem::new(reason));
     }
     launch::remove_redirect();
-    next.run(request).await
+    let proof = app.guard.proof(request.headers());
+    (AppendHeaders(proof), next.run(request).await).into_response()
 }
 
 fn preview(app: &App, kind: Kind, form: Form) -> Result<crate::actions::Preview> {

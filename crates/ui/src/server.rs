@@ -8,6 +8,7 @@ use std::time::Duration;
 use cipherlab_common::Progress;
 
 use crate::app::App;
+use crate::connections::{self, Limits};
 use crate::{launch, routes};
 
 /// The page's server, which listens on loopback only.
@@ -43,7 +44,11 @@ impl Server {
         self.listener.set_nonblocking(true)?;
         let served = runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            tokio::spawn(axum::serve(listener, routes::all(self.app.clone())).into_future());
+            tokio::spawn(connections::serve(
+                listener,
+                routes::all(self.app.clone()),
+                Limits::USUAL,
+            ));
             while !stop.is_cancelled() {
                 tokio::time::sleep(Duration::from_millis(100)).await;
             }

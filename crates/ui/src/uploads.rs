@@ -4,7 +4,7 @@
 //! jobs can read them more than once and at the disk's speed. Each is deleted when its job ends.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Mutex;
@@ -16,12 +16,13 @@ use tempfile::TempDir;
 use crate::form::Form;
 use crate::lock;
 use crate::problem::{Problem, Result};
+use crate::scratch::Scratch;
 
 /// A page that is closed between its uploads never claims them.
 const KEPT_UNCLAIMED: Duration = Duration::from_secs(3600);
 
 pub struct Uploads {
-    root: TempDir,
+    pub scratch: Scratch,
     unclaimed: Mutex<HashMap<String, (Instant, Upload)>>,
 }
 
@@ -33,20 +34,12 @@ pub struct Upload {
 
 impl Uploads {
     pub fn new() -> io::Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        builder.prefix("cipherlab-ui-");
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        // On many Linux systems /tmp is memory, which a large file would fill.
-        let prefers_disk = cfg!(target_os = "linux") && std::env::var_os("TMPDIR").is_none();
-        let on_disk = prefers_disk.then(|| builder.tempdir_in("/var/tmp").ok()).flatten();
-        let root = on_disk.map_or_else(|| builder.tempdir(), Ok).map_err(no_room)?;
-        Ok(Self { root, unclaimed: Mutex::default() })
+        Ok(Self { scratch: Scratch::new().map_err(no_room)?, unclaimed: Mutex::default() })
     }
 
     /// A new private folder.
     pub fn folder(&self) -> io::Result<TempDir> {
-        tempfile::tempdir_in(&self.root).map_err(no_room)
+        self.scratch.folder().map_err(no_room)
     }
 
     /// A working copy that `fill` writes.
@@ -75,11 +68,6 @@ impl Uploads {
         let found: Vec<_> = form.all("upload").map(|id| Some(unclaimed.remove(id)?.1)).collect();
         let all = found.into_iter().collect::<Option<_>>();
         all.ok_or_else(|| Problem::at("file", "the copy of a file has expired; try again"))
-    }
-
-    /// Deletes everything now, without waiting for the threads that still hold on to the server.
-    pub fn remove_all(&self) {
-        fs::remove_dir_all(&self.root).ok();
     }
 }
 

@@ -103,6 +103,24 @@ fn transfers() {
 }
 
 #[test]
+fn a_name_with_control_characters_runs_nothing_in_any_shell() {
+    let server = Server::start();
+    let name = "a\t'; echo >ran; '\\'; echo >ran; #";
+    let reply = server.call("jobs/send/preview", &[("file", name)]).unwrap();
+    let line = reply["commands"][0].as_str().unwrap();
+    let last_word_in = |program: &str| {
+        let mut shell = Command::new(program);
+        shell.args(["-c", &format!("cipherlab() {{ printf %s \"$#:$3\"; }}; {line}")]);
+        shell.current_dir(server.sandbox.path(""));
+        finish(shell, b"").succeeds()
+    };
+    assert_eq!(last_word_in("bash"), format!("3:{name}"));
+    // On Debian this is dash, which misreads the name but must take it as one word.
+    assert!(last_word_in("/bin/sh").starts_with("3:"));
+    assert!(!server.sandbox.path("ran").exists());
+}
+
+#[test]
 fn the_calculator() {
     let server = Server::start();
     let common = [("cipher", "des"), ("key", "01 23 45 67 89 ab cd ef")];

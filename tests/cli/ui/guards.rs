@@ -1,8 +1,10 @@
 //! What the server refuses, and what it leaves behind.
 
 use super::server::{KEY, Server};
+use crate::support::Sandbox;
 
-const ADDRESSES: [&str; 8] = [
+const ADDRESSES: [&str; 9] = [
+    "ping",
     "catalogue",
     "block",
     "results/list",
@@ -26,7 +28,7 @@ fn assert_all_refused(server: &Server, headers: &[(&str, &str)]) {
 fn every_action_needs_the_token_as_a_header() {
     let server = Server::start();
     let host = ("Host", &*server.host);
-    assert!(server.host.starts_with("127.0.0.1:") && server.token.len() == 64);
+    assert!(server.host.starts_with("127.0.0.1:") && server.token.len() == 32);
     assert_all_refused(&server, &[host]);
     for wrong in ["", &server.token[1..], &Server::start().token] {
         assert_all_refused(&server, &[host, ("X-Cipherlab-Token", wrong)]);
@@ -68,14 +70,14 @@ fn every_response_has_the_policy_and_none_a_secret() {
         for part in ["unsafe-", "set-cookie", "access-control-allow"] {
             assert!(!reply.head.contains(part), "{path} has {part}");
         }
-        assert!(!reply.body.contains(&server.token));
+        assert!(!reply.body.contains(&server.token) && !reply.body.contains(&server.key));
     }
 }
 
 #[test]
 fn a_download_is_an_attachment_whose_ticket_works_once() {
     let server = Server::start();
-    let job = server.encrypt("..%2F..%2Fa%22%0D%0Ab.html", "<script></script>");
+    let job = server.run_on("encrypt", "..%2F..%2Fa%22%0D%0Ab.html", "<script></script>", &[]);
     assert!(!job.to_string().contains(KEY));
     assert_eq!(server.files_in(".").len(), 2, "only the output and the messages");
 
@@ -87,7 +89,7 @@ fn a_download_is_an_attachment_whose_ticket_works_once() {
     assert!(first.head.contains("attachment; filename*=utf-8''%2e%2e%5f%2e%2e%5fa"));
     assert_eq!(server.get(ticket.as_str().unwrap()).status, 403);
 
-    server.encrypt("next.txt", "");
+    server.run_on("encrypt", "next.txt", "", &[]);
     assert!(server.call("jobs/encrypt/ticket", &step).is_err(), "the job has been replaced");
 }
 
@@ -109,6 +111,41 @@ fn a_form_can_name_no_program_and_no_file_to_read() {
     assert!(server.call("results/ticket", &[("name", "../outside")]).is_err());
     let problem = server.post("block", "{\"secret\": \"hunter2\"}").unwrap_err();
     assert_eq!(problem["message"], "the request is not a form");
+}
+
+#[test]
+fn no_recipe_is_searched_for_a_file_that_must_be_sealed() {
+    let server = Server::start();
+    server.sandbox.write("key.hex", KEY);
+    server.sandbox.write("a.txt", "Pay the bearer of this letter.\n".repeat(20));
+    let recipe = "--recipe raw --cipher aes-256-cbc --layout iv:16,ciphertext --armor base64";
+    let run = server.sandbox.run(&format!("encrypt a.txt -o - --key-file key.hex {recipe}"));
+    let foreign = run.succeeds();
+    assert_eq!(server.run_on("decrypt", "a.enc", &foreign, &[])["phase"], "done");
+    for (name, more) in [("a.clab", &[][..]), ("A.CLAB", &[]), ("a.enc", &[("sealed-only", "on")])]
+    {
+        let problem = &server.run_on("decrypt", name, &foreign, more)["problem"];
+        assert_eq!(problem["field"], "file", "{name}: {problem}");
+        assert!(problem["message"].as_str().unwrap().contains("sealed"), "{problem}");
+    }
+}
+
+#[test]
+fn the_next_server_deletes_what_a_crash_left() {
+    let mut crashed = Server::start();
+    crashed.post("uploads/add/private.txt", "never claimed").unwrap();
+    crashed.run_on("encrypt", "a.txt", "for download", &[]);
+    let start_another = |beside: &Server| {
+        let mut command = beside.sandbox.command(&["ui", "--no-open"]);
+        command.env("TMPDIR", beside.sandbox.path("tmp"));
+        Server::start_as(Sandbox::new(), command)
+    };
+    start_another(&crashed);
+    assert_eq!(crashed.files_in("tmp").len(), 2, "a running server keeps its files");
+    crashed.kill();
+    assert_eq!(crashed.files_in("tmp").len(), 2);
+    start_another(&crashed);
+    assert_eq!(crashed.files_in("tmp"), [""; 0]);
 }
 
 #[test]
@@ -139,7 +176,7 @@ fn the_browser_gets_a_private_file_and_stopping_leaves_nothing() {
     use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
-    let sandbox = crate::support::Sandbox::new();
+    let sandbox = Sandbox::new();
     let mut command = sandbox.command(&["ui"]);
     sandbox.write("browser", "#!/bin/sh\nprintf %s \"$*\" > part && mv part arguments\n");
     fs::set_permissions(sandbox.path("browser"), PermissionsExt::from_mode(0o700)).unwrap();

@@ -5,6 +5,7 @@ mod benchmarks;
 mod command_lines;
 mod files;
 mod guards;
+mod locking;
 mod page;
 mod screens;
 mod server;

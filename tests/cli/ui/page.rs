@@ -158,6 +158,8 @@ impl Page {
         let mut places = self.browser.requests();
         assert!(places.iter().all(|url| url.starts_with(&format!("http://{}/", self.server.host))));
         places.extend([kept.to_string(), shown, logged]);
+        let requests = self.browser.requests().concat();
+        assert!(!requests.contains(&self.server.token) && !requests.contains(&self.server.key));
         for secret in secrets {
             assert_eq!(places.iter().find(|place| place.contains(secret)), None);
         }

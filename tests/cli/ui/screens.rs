@@ -49,21 +49,3 @@ fn every_screen_fits_a_phone_and_labels_its_controls() {
     assert_ne!(page.browser.eval(background), before);
     page.finish(&[]);
 }
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_tab_without_the_token_or_the_server_says_so() {
-    let mut page = Page::open();
-    assert_eq!(page.browser.eval("location.hash + document.cookie"), "");
-    page.browser.eval("sessionStorage.clear()");
-    page.browser.open(&format!("http://{}/?again", page.server.host));
-    page.browser.wait_for("!document.querySelector('#locked').hidden");
-
-    page.browser.open(&page.server.url);
-    page.browser.wait_for("document.querySelector('body.ready')");
-    page.server.process.kill().unwrap();
-    page.server.process.wait().unwrap();
-    page.go_to_action("benchmark", "bench");
-    page.run();
-    page.browser.wait_for("!document.querySelector('#offline').hidden");
-}

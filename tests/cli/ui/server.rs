@@ -19,6 +19,8 @@ pub struct Server {
     pub url: String,
     pub host: String,
     pub token: String,
+    /// The one that proves the server.
+    pub key: String,
 }
 
 pub struct Reply {
@@ -35,15 +37,19 @@ impl Server {
         Self::start_as(sandbox, command)
     }
 
-    /// Its temporary files go to `tmp` in the sandbox, and its messages to `stderr.txt`.
+    /// Its messages go to `stderr.txt` in the sandbox, and by default its temporary files to `tmp`.
     pub fn start_as(sandbox: Sandbox, mut command: Command) -> Self {
-        std::fs::create_dir(sandbox.path("tmp")).unwrap();
+        std::fs::create_dir_all(sandbox.path("tmp")).unwrap();
         let messages = std::fs::File::create(sandbox.path("stderr.txt")).unwrap();
-        command.env("TMPDIR", sandbox.path("tmp")).stdout(Stdio::piped()).stderr(messages);
+        if command.get_envs().all(|(name, _)| name != "TMPDIR") {
+            command.env("TMPDIR", sandbox.path("tmp"));
+        }
+        command.stdout(Stdio::piped()).stderr(messages);
         let mut process = command.spawn().unwrap();
         let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let (host, token) = url.strip_prefix("http://").unwrap().split_once("/#token=").unwrap();
-        Self { host: host.into(), token: token.into(), process, sandbox, url }
+        let (host, secrets) = url.strip_prefix("http://").unwrap().split_once("/#token=").unwrap();
+        let (token, key) = secrets.split_once('.').unwrap();
+        Self { host: host.into(), token: token.into(), key: key.into(), process, sandbox, url }
     }
 
     /// Sends exactly these headers, besides those that frame the body.
@@ -77,13 +83,25 @@ impl Server {
         self.post(path, &json!(fields).to_string())
     }
 
-    /// Encrypts a text for download with [`KEY`], and returns the finished job.
-    pub fn encrypt(&self, name_in_url: &str, text: &str) -> Value {
+    /// Encrypts or decrypts one file for download with [`KEY`], and returns the finished job.
+    pub fn run_on(
+        &self,
+        kind: &str,
+        name_in_url: &str,
+        text: &str,
+        more: &[(&str, &str)],
+    ) -> Value {
         let id = self.post(&format!("uploads/add/{name_in_url}"), text).unwrap();
         let file = [("file", name_in_url), ("upload", id.as_str().unwrap())];
         let rest = [("secret-kind", "key"), ("secret", KEY), ("destination", "download")];
-        self.call("jobs/encrypt/start", &[&file[..], &rest].concat()).unwrap();
-        self.finished("encrypt")
+        self.call(&format!("jobs/{kind}/start"), &[more, &file, &rest].concat()).unwrap();
+        self.finished(kind)
+    }
+
+    /// Ends it as a crash would.
+    pub fn kill(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 
     pub fn finished(&self, kind: &str) -> Value {
@@ -92,7 +110,7 @@ impl Server {
         state()
     }
 
-    /// The name of every file under a folder of the sandbox, in order.
+    /// The name of every file under a folder of the sandbox, in order, but for servers' locks.
     pub fn files_in(&self, folder: &str) -> Vec<String> {
         let (mut names, mut folders) = (Vec::new(), vec![self.sandbox.path(folder)]);
         while let Some(folder) = folders.pop() {
@@ -103,6 +121,7 @@ impl Server {
                 }
             }
         }
+        names.retain(|name| name != "cipherlab.lock");
         names.sort();
         names
     }
@@ -110,8 +129,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.kill();
     }
 }
 

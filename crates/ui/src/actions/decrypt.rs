@@ -19,6 +19,10 @@ pub struct Decrypt(Settings);
 
 impl Decrypt {
     pub fn read(form: &Form) -> Result<Self> {
+        if form.has("sealed-only") && form.has("recipe") {
+            let reason = "a sealed file has no recipe; choose none, or accept other files too";
+            return Err(Problem::at("recipe", reason));
+        }
         outputs::settings(form, form.text("cipher")).map(Self)
     }
 }
@@ -33,6 +37,7 @@ impl Action for Decrypt {
         Ok(Preview::of(file_names(form, "FILE.clab").iter().map(|name| {
             let files = [name.as_ref(), &*output(&mut outputs, name)];
             outputs::command("decrypt", form, form.text("cipher"), files)
+                .switches(form, &["sealed-only"])
         })))
     }
 
@@ -42,10 +47,12 @@ impl Action for Decrypt {
 
     fn run(&self, form: &Form, files: &[Upload], job: &Job) -> Result<()> {
         let mut decryptor = Decryptor::new(&self.0, &form.secret()?, DEFAULT_ARGON2_LIMIT)
-            .map_err(|error| Problem::from(error).or_at("recipe"))?;
+            .map_err(|error| Problem::from(error).or_at("recipe"))?
+            .sealed_only(form.has("sealed-only"));
         let mut outputs = Outputs::of(form, job.scratch.path())?;
         outputs::announce(job, "Decrypting", &[String::new()], files)?;
         let mut outcomes = Vec::new();
+        // A working copy keeps its file's name, by which the decryptor knows not to search a .clab.
         for file in files.iter().take_while(|_| !job.is_cancelled()) {
             let step = (outcomes.len(), file, output(&mut outputs, &file.name));
             outcomes.push(outputs.run_step(job, step, |source, sink| {
