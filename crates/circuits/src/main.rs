@@ -36,12 +36,10 @@ Example: cargo run --release -p cipherlab-circuits -- search des-ternary 60 s1 s
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let arguments: Vec<_> = arguments.iter().map(|word| word.to_str().unwrap_or("")).collect();
-    let sets = Set::all();
     let outcome = match arguments[..] {
-        ["generate"] => Some(sets.iter().try_for_each(generate)),
-        ["search", name, seconds, ref sboxes @ ..] => (sets.iter().find(|set| set.name() == name))
-            .zip(seconds.parse::<u16>().ok())
-            .map(|(set, seconds)| search(set, sboxes, Duration::from_secs(seconds.into()))),
+        ["generate"] => Some(Set::all().and_then(|sets| sets.iter().try_for_each(generate))),
+        ["search", name, seconds, ref sboxes @ ..] => (seconds.parse::<u16>().ok())
+            .map(|seconds| search(name, sboxes, Duration::from_secs(seconds.into()))),
         _ => None,
     };
     match outcome {
@@ -61,7 +59,10 @@ fn generate(set: &Set) -> Result<()> {
     Ok(fs::write(set.code_path(), emit::module(set, &set.load()?))?)
 }
 
-fn search(set: &Set, chosen: &[&str], time: Duration) -> Result<()> {
+fn search(name: &str, chosen: &[&str], time: Duration) -> Result<()> {
+    let sets = Set::all()?;
+    let set = sets.iter().find(|set| set.name() == name);
+    let set = set.ok_or(format!("there is no set {name:?}\n\n{USAGE}"))?;
     let names: Vec<&str> = set.sboxes.iter().map(|sbox| sbox.name.as_str()).collect();
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
         return Err(

@@ -6,11 +6,6 @@ use crate::Result;
 use crate::circuit::{Circuit, OUTPUTS, Signal, signal};
 use crate::fit::Arity;
 
-#[path = "../../ciphers/src/ciphers/des/sboxes.rs"]
-mod des;
-#[path = "../../ciphers/src/ciphers/serpent/sboxes.rs"]
-mod serpent;
-
 pub struct Sbox {
     /// The name of the generated function.
     pub name: String,
@@ -43,14 +38,15 @@ pub struct Set {
 }
 
 impl Set {
-    pub fn all() -> Vec<Self> {
+    pub fn all() -> Result<Vec<Self>> {
+        let (des, serpent) = (tables("des")?, tables("serpent")?);
         let both = |arity| {
             [
-                Self { cipher: "des", arity, sboxes: des_sboxes() },
-                Self { cipher: "serpent", arity, sboxes: serpent_sboxes(arity) },
+                Self { cipher: "des", arity, sboxes: des_sboxes(&des) },
+                Self { cipher: "serpent", arity, sboxes: serpent_sboxes(&serpent, arity) },
             ]
         };
-        [Arity::Binary, Arity::Ternary].into_iter().flat_map(both).collect()
+        Ok([Arity::Binary, Arity::Ternary].into_iter().flat_map(both).collect())
     }
 
     fn gates(&self) -> &'static str {
@@ -69,7 +65,7 @@ impl Set {
     }
 
     pub fn code_path(&self) -> PathBuf {
-        in_crate(&format!("../ciphers/src/ciphers/{}/{}.rs", self.cipher, self.gates()))
+        source_of(self.cipher, self.gates())
     }
 
     /// Reads one circuit a line, and checks each against its table on every input.
@@ -88,9 +84,7 @@ impl Set {
     }
 
     pub fn load(&self) -> Result<Vec<Circuit>> {
-        let path = self.circuits_path();
-        let text = std::fs::read_to_string(&path);
-        self.parse(&text.map_err(|error| format!("cannot read {}: {error}", path.display()))?)
+        self.parse(&read(&self.circuits_path())?)
     }
 }
 
@@ -98,11 +92,35 @@ fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+fn source_of(cipher: &str, module: &str) -> PathBuf {
+    in_crate(&format!("../ciphers/src/ciphers/{cipher}/{module}.rs"))
+}
+
+fn read(path: &Path) -> Result<String> {
+    let text = std::fs::read_to_string(path);
+    Ok(text.map_err(|error| format!("cannot read {}: {error}", path.display()))?)
+}
+
+/// A cipher's eight S-boxes, from the constant `SBOXES` in its source. The library keeps that
+/// private, and a crate that included the file could not be packaged.
+fn tables<const LEN: usize>(cipher: &str) -> Result<[[u8; LEN]; 8]> {
+    let path = source_of(cipher, "sboxes");
+    let parse = |source: &str| {
+        let value = source.split_once("const SBOXES")?.1.split_once('=')?.1.split_once(';')?.0;
+        let entries = value.split(['[', ']', ',']).flat_map(str::split_whitespace);
+        let entries: Vec<u8> = entries.map(|entry| entry.parse().ok()).collect::<Option<_>>()?;
+        entries.as_chunks().0.try_into().ok()
+    };
+    Ok(parse(&read(&path)?).ok_or(format!("{} has no eight SBOXES", path.display()))?)
+}
+
 /// A processor looks ahead over only two or three of the eight S-boxes, so their latency counts too.
-fn des_sboxes() -> Vec<Sbox> {
-    let sbox = |index| Sbox {
+fn des_sboxes(tables: &[[u8; 64]; 8]) -> Vec<Sbox> {
+    // The outer two bits of the input pick the row.
+    let place = |input: usize| 16 * (input >> 4 & 2 | input & 1) + (input >> 1 & 15);
+    let sbox = |index: usize| Sbox {
         name: format!("s{}", index + 1),
-        table: (0..64).map(|input| des::substitute(index, input)).collect(),
+        table: (0..64).map(|input| tables[index][place(input)]).collect(),
         arrivals: &[0; 6],
         not_cycles: 0,
         gates_per_cycle: 0.3,
@@ -111,8 +129,8 @@ fn des_sboxes() -> Vec<Sbox> {
 }
 
 /// Serpent's binary circuits also serve the serial modes, whose speed is their latency.
-fn serpent_sboxes(arity: Arity) -> Vec<Sbox> {
-    let forward = serpent::SBOXES.iter().enumerate().map(|(index, table)| Sbox {
+fn serpent_sboxes(tables: &[[u8; 16]; 8], arity: Arity) -> Vec<Sbox> {
+    let forward = tables.iter().enumerate().map(|(index, table)| Sbox {
         name: format!("s{index}"),
         table: table.to_vec(),
         // The linear transformation finishes words 1 and 3 first.
@@ -120,12 +138,18 @@ fn serpent_sboxes(arity: Arity) -> Vec<Sbox> {
         not_cycles: u32::from(arity == Arity::Binary),
         gates_per_cycle: if arity == Arity::Binary { 0.7 } else { 0.1 },
     });
-    let inverse = serpent::INVERSE_SBOXES.iter().enumerate().map(|(index, table)| Sbox {
+    let backward = tables.iter().enumerate().map(|(index, table)| Sbox {
         name: format!("inverse{index}"),
-        table: table.to_vec(),
+        table: inverse(table),
         arrivals: &[0; 4],
         not_cycles: 0,
         gates_per_cycle: 0.2,
     });
-    forward.chain(inverse).collect()
+    forward.chain(backward).collect()
+}
+
+fn inverse(table: &[u8; 16]) -> Vec<u8> {
+    let mut inputs: Vec<u8> = (0..16).collect();
+    inputs.sort_by_key(|&input| table[usize::from(input)]);
+    inputs
 }

@@ -8,7 +8,7 @@ use crate::{emit, search};
 
 #[test]
 fn committed_code_comes_from_correct_circuits() {
-    for set in Set::all() {
+    for set in Set::all().unwrap() {
         let circuits = set.load().unwrap();
         let committed = std::fs::read_to_string(set.code_path()).unwrap().replace("\r\n", "\n");
         assert!(committed == emit::module(&set, &circuits), "{}: run `generate`", set.name());
@@ -17,7 +17,7 @@ fn committed_code_comes_from_correct_circuits() {
 
 #[test]
 fn a_wrong_or_damaged_circuit_is_refused() {
-    let set = &Set::all()[0];
+    let set = &Set::all().unwrap()[0];
     let text = std::fs::read_to_string(set.circuits_path()).unwrap();
     let wrong_gate = text.replacen(" 18:", " 98:", 1);
     let missing_wire = text.replacen(':', ":99", 1);
@@ -30,7 +30,7 @@ fn a_wrong_or_damaged_circuit_is_refused() {
 #[test]
 fn first_circuits_are_correct() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for sbox in Set::all().iter().flat_map(|set| &set.sboxes) {
+    for sbox in Set::all().unwrap().iter().flat_map(|set| &set.sboxes) {
         let circuit = search::first_circuit(sbox, &mut rng);
         assert_eq!(circuit.output_signals(), sbox.signals(), "{}", sbox.name);
     }
@@ -38,7 +38,7 @@ fn first_circuits_are_correct() {
 
 #[test]
 fn the_search_shrinks_a_circuit_and_keeps_it_correct() {
-    let sbox = &Set::all()[1].sboxes[0];
+    let sbox = &Set::all().unwrap()[1].sboxes[0];
     for arity in [Arity::Binary, Arity::Ternary] {
         let mut rng = fastrand::Rng::with_seed(2);
         let start = search::first_circuit(sbox, &mut rng);
