@@ -38,7 +38,8 @@ fn few_samples(rows: &[Row]) -> Option<Warning> {
 /// A single thread that never waits should have had a core to itself.
 fn crowded(rows: &[Row]) -> Option<Warning> {
     let never_waits = |row: &&Row| row.task.workload == Workload::Memory && row.task.threads == 1;
-    let load = stats::median(rows.iter().filter(never_waits).filter_map(Row::cpu_load));
+    let telling = rows.iter().filter(never_waits).filter(|row| !row.has_coarse_cpu_clock());
+    let load = stats::median(telling.filter_map(Row::cpu_load));
     let problem =
         format!("the machine is busy: the benchmark got only {:.0}% of a core", load * 100.0);
     (load < LEAST_LOAD).then(|| Warning::new(problem, "stop other programs and run it again"))

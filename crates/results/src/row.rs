@@ -239,6 +239,12 @@ impl Row {
         self.mean_per_call(Sample::cpu_seconds)
     }
 
+    /// Whether a sample passed without a tick of the CPU clock, as on Windows, where one is 16 ms.
+    pub(crate) fn has_coarse_cpu_clock(&self) -> bool {
+        let times = |sample: &Sample| [sample.cpu_seconds(), sample.receiver_cpu_seconds];
+        self.samples.iter().flat_map(times).any(|seconds| seconds == Some(0.0))
+    }
+
     /// CPU time over wall time; 1 is one busy core.
     pub fn cpu_load(&self) -> Option<f64> {
         Some(self.cpu_seconds_per_call()? / self.mean_per_call(|sample| Some(sample.seconds))?)

@@ -10,6 +10,9 @@ use crate::stats::{self, Estimate};
 
 /// Peak memory is one reading for each row, which the allocator and the runtime move by about this factor.
 const MEMORY_UNCERTAINTY: f64 = 1.1;
+/// A coarse CPU clock gives a short sample a whole tick or none, and is right only in sum. Its
+/// rounds are added up in this many batches, the fewest that give a 95% interval.
+const BATCHES: u32 = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -66,10 +69,21 @@ impl Measure {
         self.unit() == "s"
     }
 
+    fn is_from_cpu_clock(self) -> bool {
+        matches!(
+            self,
+            Self::CpuTime | Self::CpuLoad | Self::ReceiverCpuTime | Self::ReceiverCpuLoad
+        )
+    }
+
     /// Why rows can exist and still lack this measure.
     pub(super) fn why_missing(self) -> String {
         match self {
             Self::Energy => "this machine has no energy counter that can be read".into(),
+            _ if self.is_from_cpu_clock() => format!(
+                "the {} was not measured, or needs more --time to show on this system's clock",
+                self.title()
+            ),
             _ => format!("the {} was not measured", self.title()),
         }
     }
@@ -107,12 +121,21 @@ impl Measure {
                 }
             }
         }
-        sums.into_iter()
-            .filter(|((run, _), (.., rows))| *rows == rows_in_run[run])
-            .map(|(round, (above, below, _))| (round, above / below))
-            // A coarse CPU clock may not tick in a short sample, and zero has no ratio.
-            .filter(|(_, value)| value.is_normal())
-            .collect()
+        sums.retain(|(run, _), (.., rows)| *rows == rows_in_run[run]);
+
+        let is_batched =
+            self.is_from_cpu_clock() && observed.iter().any(|seen| seen.has_coarse_cpu_clock);
+        let mut batches: BTreeMap<(usize, u32), (f64, f64)> = BTreeMap::new();
+        for ((run, round), (above, below, _)) in sums {
+            let batch = if is_batched { round % BATCHES } else { round };
+            let sum = batches.entry((run, batch)).or_default();
+            *sum = (sum.0 + above, sum.1 + below);
+        }
+        // Zero has no ratio, and leaving it out would overstate the rest.
+        let value = |(batch, (above, below)): (_, (f64, f64))| {
+            Some((batch, above / below)).filter(|(_, value)| value.is_normal())
+        };
+        batches.into_iter().map(value).collect::<Option<_>>().unwrap_or_default()
     }
 
     /// The median, with an interval that misses with a chance of at most `alpha`.

@@ -1,5 +1,6 @@
 //! Rows in a study's terms: who measured them, and which of the study's sizes each stands for.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -88,6 +89,8 @@ pub struct Observation<'a> {
     pub size: u64,
     /// Whether it is of the start of a user's file, where the study would take the whole.
     pub is_cut: bool,
+    /// Whether its provider's CPU clock is too coarse for single samples.
+    pub has_coarse_cpu_clock: bool,
     machine: &'a str,
     facts: [String; Dimension::ALL.len()],
 }
@@ -95,6 +98,9 @@ pub struct Observation<'a> {
 impl<'a> Observation<'a> {
     /// Every row of `results`, whose runs followed the plan `full` or a scaled form of it.
     pub fn all(results: &'a Results, full: &Plan) -> Vec<Self> {
+        let clock = |row: &'a Row| (row.run, &row.provider);
+        let coarse: HashSet<_> =
+            results.rows.iter().filter(|row| row.has_coarse_cpu_clock()).map(clock).collect();
         let observe = |row: &'a Row| {
             let (task, run) = (&row.task, results.run_of(row));
             let is_users = task.bytes > 0 && task.content.parse::<Content>().is_err();
@@ -113,7 +119,8 @@ impl<'a> Observation<'a> {
                 Dimension::Machine => run.name.to_lowercase(),
                 Dimension::Os => run.machine.os.to_lowercase(),
             });
-            Self { row, size, is_cut, machine: &run.name, facts }
+            let has_coarse_cpu_clock = coarse.contains(&clock(row));
+            Self { row, size, is_cut, has_coarse_cpu_clock, machine: &run.name, facts }
         };
         results.rows.iter().map(observe).collect()
     }

@@ -324,3 +324,25 @@ fn the_built_in_studies_parse_and_cite_their_papers() {
         );
     }
 }
+
+/// One busy core for `rounds` samples of 1 ms, on a CPU clock that ticks every `tick` of them.
+fn ticking(os: &str, rounds: usize, tick: u32) -> Results {
+    let mut row = row_of("des", "cbc", 1000, 1.0, &vec![1.0; rounds]);
+    for sample in &mut row.samples {
+        sample.user_seconds = Some(f64::from(u32::from(sample.round % tick == 0) * tick) / 1e3);
+    }
+    results_on(os, vec![row])
+}
+
+#[test]
+fn a_coarse_cpu_clock_does_not_make_a_system_look_slow() {
+    let claim = "measure = \"cpu-time\"\norder = [{ os = \"linux\" }, { os = \"windows\" }]";
+    let beside_linux = |windows| {
+        let mut both = ticking("linux", 204, 1);
+        both.merge(windows);
+        judged(claim, &both)
+    };
+    assert_eq!(beside_linux(ticking("windows", 204, 17)).verdict, DoesNotHold);
+    let too_short = beside_linux(ticking("windows", 30, 17));
+    assert!(too_short.verdict == NotTestable && too_short.reason.contains("more --time"));
+}

@@ -103,6 +103,14 @@ fn each_kind_of_trouble_gets_its_warning() {
 }
 
 #[test]
+fn a_cpu_clock_that_seldom_ticks_is_no_sign_of_a_busy_machine() {
+    let mut row = timed([1000.0; 24]);
+    row.samples.iter_mut().for_each(|sample| sample.user_seconds = Some(0.0));
+    row.samples[12].user_seconds = Some(0.016);
+    assert_eq!(Warning::about(&[row]), []);
+}
+
+#[test]
 fn filters_take_families_and_any_letter_case() {
     let all = results(
         ["aes-128", "aes-256", "des", "3des-192"].map(|cipher| row("a", cipher, "ctr", 1.0)).into(),
