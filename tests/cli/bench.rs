@@ -201,6 +201,15 @@ fn targets_are_measured_and_shown_again_as_markdown() {
     );
 }
 
+#[test]
+fn the_published_schema_is_current() {
+    let published = include_str!("../../docs/results.schema.json").replace("\r\n", "\n");
+    assert!(
+        published == Sandbox::new().run("bench --schema").succeeds(),
+        "run `cargo run -- bench --schema > docs/results.schema.json`"
+    );
+}
+
 /// Saves a run with steady made-up times, and a copy in which DES takes 30% longer.
 fn old_and_new() -> Sandbox {
     let sandbox = Sandbox::new();

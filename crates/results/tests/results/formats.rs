@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use cipherlab_results::Results;
 
 use crate::{results, row};
@@ -11,16 +9,6 @@ fn example() -> Results {
 #[test]
 fn json_keeps_every_sample_exactly() {
     assert_eq!(Results::from_json(&example().to_json()).unwrap(), example());
-}
-
-#[test]
-fn the_published_schema_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/results.schema.json");
-    let published = cipherlab_common::text::read(path, 1 << 20).unwrap();
-    assert!(
-        published == Results::schema(),
-        "run `cargo run -- bench --schema > docs/results.schema.json`"
-    );
 }
 
 #[test]
