@@ -14,6 +14,7 @@ use tempfile::TempDir;
 
 /// Generous, because it only ends a test that has already failed.
 const PATIENCE: Duration = Duration::from_secs(120);
+const MOST_CLICKS: usize = 5;
 
 const FLAGS: [&str; 9] = [
     "--headless",
@@ -80,6 +81,10 @@ impl Browser {
 
     /// Sends any command of the protocol, and returns its result.
     pub fn call(&mut self, method: &str, params: Value) -> Value {
+        self.try_call(method, params).unwrap_or_else(|error| panic!("{method} failed: {error}"))
+    }
+
+    fn try_call(&mut self, method: &str, params: Value) -> Result<Value, Value> {
         self.last_id += 1;
         let mut request = json!({"id": self.last_id, "method": method, "params": params});
         if let Some(session) = &self.session {
@@ -90,8 +95,10 @@ impl Browser {
         loop {
             let mut message = self.receive();
             if message["id"] == self.last_id {
-                assert!(message["error"].is_null(), "{method} failed: {}", message["error"]);
-                return message["result"].take();
+                return match message["error"].take() {
+                    Value::Null => Ok(message["result"].take()),
+                    error => Err(error),
+                };
             }
             self.events.push(message);
         }
@@ -138,11 +145,18 @@ impl Browser {
         reply["result"]["value"].take()
     }
 
-    /// Waits until a JavaScript expression is true.
+    /// Waits until a JavaScript expression is true, in this document or one that replaces it.
+    #[track_caller]
     pub fn wait_for(&mut self, condition: &str) {
         let start = Instant::now();
-        while self.eval(&format!("Boolean({condition})")) != true {
-            assert!(start.elapsed() < PATIENCE, "never true: {condition}; {:?}", self.errors());
+        let request = json!({"expression": format!("Boolean({condition})")});
+        loop {
+            let reply = self.try_call("Runtime.evaluate", request.clone());
+            if reply.as_ref().is_ok_and(|reply| reply["result"]["value"] == true) {
+                return;
+            }
+            let is_late = start.elapsed() > PATIENCE;
+            assert!(!is_late, "never true: {condition}; {reply:?}; {:?}", self.errors());
             std::thread::sleep(Duration::from_millis(25));
         }
     }
@@ -170,10 +184,28 @@ impl Browser {
     }
 
     /// Clicks with the mouse, so that it fails on an element that is hidden or covered.
+    #[track_caller]
     pub fn click(&mut self, selector: &str) {
-        let middle = self.hover(selector);
-        self.mouse("mousePressed", "left", &middle);
-        self.mouse("mouseReleased", "left", &middle);
+        // A late answer from a server can move the element. A click that misses must do nothing.
+        let guard = format!(
+            "window.hasHit = false;
+            window.judge = (event) => {{
+                hasHit = document.querySelector({}).contains(event.target);
+                if (!hasHit) event.preventDefault(), event.stopPropagation();
+            }};
+            addEventListener('click', judge, {{capture: true, once: true}})",
+            json!(selector)
+        );
+        for _ in 0..MOST_CLICKS {
+            self.eval(&guard);
+            let middle = self.hover(selector);
+            self.mouse("mousePressed", "left", &middle);
+            self.mouse("mouseReleased", "left", &middle);
+            if self.eval("removeEventListener('click', judge, true), hasHit") == true {
+                return;
+            }
+        }
+        panic!("{selector} is covered");
     }
 
     fn mouse(&mut self, kind: &str, button: &str, at: &Value) {

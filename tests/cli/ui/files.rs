@@ -43,6 +43,9 @@ fn a_file_goes_through_several_ciphers_and_back() {
     assert!(page.texts(".steps .clock").iter().all(|time| time.ends_with('s')));
     assert_eq!(page.texts(".view .mark").len(), 2);
     page.expect(".job .warnings", "3des-192 is weak");
+    page.browser.resize(360, 740);
+    let wrapped = "[...document.querySelectorAll('.steps .cipher')].some(e => e.offsetHeight > 30)";
+    assert_eq!(page.browser.eval(wrapped), false, "a long name leaves room for the cipher's");
     let sealed = outputs.map(|output| format!("my exports/{output}"));
     for path in &sealed {
         let args = ["decrypt", path, "-o", "-", "--password-file", "password.txt"];

@@ -61,6 +61,7 @@ impl Page {
     }
 
     /// Waits until the first element that matches holds `text`.
+    #[track_caller]
     pub fn expect(&mut self, selector: &str, text: &str) {
         let content = format!("{}?.textContent", self.element(selector));
         self.browser.wait_for(&format!("{content}.includes({})", json!(text)));

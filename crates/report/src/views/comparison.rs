@@ -24,8 +24,9 @@ impl Page {
             let Comparison { old, new, .. } = comparison;
             let runs = vec![("Old".into(), old.summary()), ("New".into(), new.summary())];
             let number = if comparisons.len() > 1 { format!("{number}. ") } else { String::new() };
+            let rival = if new.name == old.name { "itself" } else { &old.name };
             page.push(
-                Section::new(format!("{number}{} against {}", new.name, old.name))
+                Section::new(format!("{number}{} against {rival}", new.name))
                     .with(Block::Cards(cards(comparison)))
                     .with(Block::Facts(runs))
                     .with(Block::Text(comparison.basis(|ratio| Unit::Ratio.format(ratio))))
@@ -42,12 +43,14 @@ fn cards(comparison: &Comparison) -> Vec<Card> {
         let rows = comparison.changes.iter().filter(|change| change.difference() == difference);
         format!("{} {}", rows.count(), if difference == Difference::Tie { "tied" } else { word })
     });
-    let (only_old, only_new) = (comparison.only_old.len(), comparison.only_new.len());
+    let others = match (comparison.only_old.len(), comparison.only_new.len()) {
+        (0, 0) => "The runs have the same rows.".to_owned(),
+        (old, new) => format!("Left out: {old} only in the old run, and {new} only in the new."),
+    };
     vec![
         Card::new("Overall", Unit::Ratio.format(comparison.overall()))
             .reason("The geometric mean of the ratios. Their intervals hold together at 95%."),
-        Card::new("Rows in both runs", counts.join(", "))
-            .reason(format!("{only_old} more are only in the old run, and {only_new} in the new.")),
+        Card::new("Rows in both runs", counts.join(", ")).reason(others),
     ]
 }
 

@@ -60,7 +60,9 @@ impl Action for SendFiles {
         let Summary { sent, already_there, bytes, elapsed, .. } = summary;
         let (size, time) = (format_size(bytes), format_duration(elapsed));
         let known = (already_there > 0).then(|| format!("; {already_there} already there"));
-        job.state().summary = format!("Sent {sent}: {size} in {time}{}", known.unwrap_or_default());
+        let files = if sent == 1 { "file" } else { "files" };
+        job.state().summary =
+            format!("Sent {sent} {files}: {size} in {time}{}", known.unwrap_or_default());
         match summary.failed {
             0 => Ok(()),
             failed => Err(Problem::new(format!("{failed} of {} files failed", reports.len()))),
