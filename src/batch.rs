@@ -8,6 +8,7 @@ use anyhow::{anyhow, bail};
 use cipherlab_common::units::{format_duration, format_rate, format_size};
 use cipherlab_common::{Progress, Silent};
 use cipherlab_files::batch::{Batch, Destination, Naming, Plan, Summary};
+use cipherlab_files::recipe::Opened;
 use cipherlab_files::{Error, Sink, Source};
 
 use crate::exit::wrong_call;
@@ -57,32 +58,41 @@ pub fn explain(error: Error) -> anyhow::Error {
 }
 
 /// Runs `plan` under a progress bar, and tells the user how it went. `verb` is in the past tense,
-/// and `operation` returns remarks about its file.
+/// and `operation` says how it opened its file, if by a recipe.
 pub fn run(
     plan: Plan,
     verb: &str,
-    operation: impl FnMut(&mut Source, &mut Sink) -> Result<Vec<String>, Error>,
+    operation: impl FnMut(&mut Source, &mut Sink) -> Result<Option<Opened>, Error>,
 ) -> anyhow::Result<()> {
     let (count, to_pipe) = (plan.input_count(), plan.writes_standard_output());
     let mut subject = format!("{count} files");
     let mut lone_failure = None;
+    let mut unauthenticated = 0;
     // A bar would be drawn over plaintext that goes to the terminal.
     let shares_terminal = to_pipe && io::stdout().is_terminal();
     let progress: Box<dyn Progress> =
         if shares_terminal { Box::new(Silent) } else { Box::new(ProgressBar::start()) };
     let summary = plan.run(&*progress, operation, |outcome| match outcome.result {
         Ok(done) if count == 1 => {
-            done.value.iter().for_each(terminal::note);
+            done.value.iter().flat_map(Opened::remarks).for_each(terminal::note);
             subject = format!("{} to {}", outcome.input, done.output);
         }
-        Ok(done) => done
-            .value
-            .iter()
-            .for_each(|remark| terminal::note(format_args!("{}: {remark}", outcome.input))),
+        Ok(done) => {
+            let Some(opened) = done.value else { return };
+            // Said of every file in a folder, it would bury the warnings and the failures.
+            let is_old_news = unauthenticated > 0 && !opened.is_news;
+            unauthenticated += usize::from(!opened.is_authenticated);
+            for remark in if is_old_news { opened.other_remarks() } else { opened.remarks() } {
+                terminal::note(format_args!("{}: {remark}", outcome.input));
+            }
+        }
         Err(error) if count == 1 => lone_failure = Some((outcome.input, error)),
         Err(error) => terminal::error(describe(&outcome.input, &error)),
     });
     drop(progress);
+    if unauthenticated > 1 {
+        terminal::note(format_args!("not authenticated: {unauthenticated} of the inputs in all"));
+    }
     match lone_failure {
         // The reader has all that it wants, as in `cipherlab decrypt -o - | head`.
         Some((_, error)) if error.is_closed_pipe() => return Ok(()),

@@ -7,7 +7,7 @@ use anyhow::bail;
 use cipherlab_common::text::printable_path;
 use cipherlab_common::units::{parse_duration, parse_size};
 use cipherlab_files::batch::Naming;
-use cipherlab_files::recipe::{DEFAULT_SEARCH_TIME, Opened, Settings};
+use cipherlab_files::recipe::{DEFAULT_SEARCH_TIME, Settings};
 use cipherlab_files::sealed::DEFAULT_ARGON2_LIMIT;
 use cipherlab_files::{Decryptor, Secret};
 
@@ -84,9 +84,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut last = None;
     let outcome = batch::run(plan, "Decrypted", |source, sink| {
         let opened = decryptor.decrypt(source, sink)?;
-        let remarks = remarks(&opened);
-        last = opened.or(last.take());
-        Ok(remarks)
+        last = opened.clone().or(last.take());
+        Ok(opened)
     });
     match (args.save_recipe, last) {
         (Some(path), Some(opened)) => opened.recipe.save(&path)?,
@@ -94,8 +93,4 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (None, _) => {}
     }
     outcome
-}
-
-pub(super) fn remarks(opened: &Option<Opened>) -> Vec<String> {
-    opened.iter().flat_map(Opened::remarks).collect()
 }

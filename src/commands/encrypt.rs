@@ -93,7 +93,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let encryptor =
         Encryptor::new(&settings, tuning, &secret, plan.input_count() > 1).map_err(explain)?;
     encryptor.warnings().into_iter().for_each(terminal::warn);
-    batch::run(plan, "Encrypted", |source, sink| {
-        encryptor.encrypt(source, sink).map(|()| Vec::new())
-    })
+    batch::run(plan, "Encrypted", |source, sink| encryptor.encrypt(source, sink).map(|()| None))
 }

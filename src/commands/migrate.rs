@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use cipherlab_files::batch::{Batch, Destination, Naming};
 use cipherlab_files::{Error, Migrator};
 
-use super::decrypt::{OpeningArgs, remarks};
+use super::decrypt::OpeningArgs;
 use crate::batch::{self, explain};
 use crate::exit::wrong_call;
 use crate::secret::{Purpose, SecretArgs};
@@ -75,6 +75,9 @@ struct NewSecretArgs {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { inputs, out_dir, force, accept_unconfirmed, opening, new } = args;
+    if inputs.iter().any(|input| input.as_os_str() == "-") {
+        return Err(wrong_call("migrate needs a name for each input; save the pipe to a file"));
+    }
     let new_secret = SecretArgs {
         password_file: new.new_password_file,
         password_env: new.new_password_env,
@@ -115,7 +118,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
              for a new one, use {NEW_SECRET_FLAGS}"
         ));
     }
-    batch::run(plan, "Migrated", |source, sink| {
-        migrator.migrate(source, sink).map(|opened| remarks(&opened))
-    })
+    batch::run(plan, "Migrated", |source, sink| migrator.migrate(source, sink))
 }

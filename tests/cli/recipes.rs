@@ -81,6 +81,7 @@ fn wrong_calls_exit_with_2() {
         ("decrypt notes.txt --key-file key --cipher aes-256", "needs a key of 32 bytes"),
         ("decrypt notes.txt --key-file key --recipe missing.toml", "missing.toml"),
         ("decrypt notes.txt --key-file key --iv xyz", "--iv: give"),
+        ("migrate - --out-dir new --key-file key", "save the pipe to a file"),
     ] {
         sandbox.run(call).fails(2, cause);
     }
@@ -114,6 +115,18 @@ fn migrate_keeps_the_tree_and_the_originals_and_lists_what_failed() {
             NOTES
         );
     }
+}
+
+#[test]
+fn a_folder_of_one_recipe_gets_its_remarks_once() {
+    let sandbox = sandbox();
+    ["in/a", "in/b", "in/c"].iter().for_each(|name| sandbox.write(name, NOTES));
+    sandbox.run("encrypt in -o old --password-file pw --recipe openssl-md5").succeeds();
+    let migrated =
+        sandbox.run(&format!("migrate old --out-dir new --password-file pw {UNHURRIED}"));
+    migrated.fails(0, "not authenticated: 3 of the inputs");
+    let count = |remark| migrated.stderr.matches(remark).count();
+    assert_eq!(["old secret", "found the recipe", "cannot tell whether"].map(count), [1; 3]);
 }
 
 #[test]

@@ -44,6 +44,8 @@ fn a_wrong_password_and_damage_are_told_apart_and_leave_nothing() {
     sandbox.write("wrong", "incorrect horse");
     sandbox.run("encrypt a --password-file pw --argon2-memory 64KiB").succeeds();
     sandbox.run("decrypt a.clab --out-dir new --password-file wrong").fails(1, "wrong password");
+    sandbox.write("wrong", "");
+    sandbox.run("decrypt a.clab --out-dir new --password-file wrong").fails(1, "is empty");
     sandbox.write("a.clab", [&sandbox.read("a.clab")[..], b"!"].concat());
     sandbox.run("decrypt a.clab -o out --password-file pw").fails(1, "contents are damaged");
     sandbox.write("a.clab", &sandbox.read("a.clab")[..5]);

@@ -28,7 +28,7 @@ pub enum Error {
     #[error(transparent)]
     Io(io::Error),
 
-    #[error("{0} already exists; add --force to replace it, or choose another name with -o")]
+    #[error("{0} already exists; add --force to replace it, or choose another output")]
     OutputExists(String),
 
     #[error("{0} is a folder; use --out-dir to write into it")]
@@ -40,13 +40,15 @@ pub enum Error {
     #[error("{0} is also an input, which is never replaced; choose another output")]
     OutputIsInput(String),
 
-    #[error("{output} is already the output for {other}; process this file by itself with -o")]
+    #[error(
+        "{output} is already the output for {other}; run this file by itself, with another output"
+    )]
     OutputTaken { output: String, other: String },
 
     #[error("{origin} {problem}")]
     BadSecret { origin: String, problem: String },
 
-    #[error("an empty password or key protects nothing; give a real one")]
+    #[error("the password or key is empty, which protects nothing; give a real one")]
     EmptySecret,
 
     /// With the key's size in bits.

@@ -6,7 +6,8 @@ use std::path::Path;
 const SEALED: &str = "clab";
 const FOREIGN: &str = "enc";
 /// Endings that mark a file as encrypted, and that decryption therefore takes off.
-const ENCRYPTED: [&str; 8] = [SEALED, FOREIGN, "encrypted", "aes", "crypt", "b64", "base64", "hex"];
+const ENCRYPTED: [&str; 11] =
+    [SEALED, FOREIGN, "encrypted", "crypt", "aes", "des", "des3", "3des", "b64", "base64", "hex"];
 
 /// What the outputs of a batch are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -101,6 +102,7 @@ mod tests {
             (Decrypted, ".clab", ".clab.decrypted"),
             (Decrypted, "...clab", "...clab.decrypted"),
             (Migrated, "photo.jpg.enc", "photo.jpg.clab"),
+            (Migrated, "backup.tar.des3", "backup.tar.clab"),
         ] {
             assert_eq!(naming.beside(input.as_ref()), output);
         }

@@ -85,7 +85,7 @@ pub enum Error {
     )]
     NotFound { candidates: Vec<Suggestion>, timed_out: bool },
 
-    #[error("the password or key fits, but no one recipe clearly wins; choose one and give its flags{}", listed(.0))]
+    #[error("the password or key fits, but no one recipe clearly wins; give the flags of one, or --iv if the IV was kept elsewhere{}", listed(.0))]
     Unclear(Vec<Suggestion>),
 
     #[error("this recipe yields random bytes, but another yields a plaintext; use its flags{}", listed(.0))]

@@ -91,13 +91,22 @@ impl Opened {
 
     /// All that the user should hear, a line each.
     pub fn remarks(&self) -> Vec<String> {
+        self.remarks_with(!self.is_authenticated)
+    }
+
+    /// For a caller that says in its own way which files are not authenticated.
+    pub fn other_remarks(&self) -> Vec<String> {
+        self.remarks_with(false)
+    }
+
+    fn remarks_with(&self, says_unauthenticated: bool) -> Vec<String> {
         let found = self.is_news.then(|| format!("found the recipe: {}", self.recipe.flags()));
         let unauthenticated =
             "not authenticated: this recipe cannot tell whether the input was changed";
         let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
         found
             .into_iter()
-            .chain((!self.is_authenticated).then(|| unauthenticated.into()))
+            .chain(says_unauthenticated.then(|| unauthenticated.into()))
             .chain(warnings)
             .collect()
     }

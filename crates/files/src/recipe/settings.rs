@@ -84,6 +84,8 @@ impl Settings {
 
     /// Settings that start from a recipe in TOML, which may itself amend a named `recipe`.
     pub fn from_toml(contents: &str) -> Result<Self> {
+        // A recipe copied from a web page may have no-break spaces, which no field has a use for.
+        let contents = contents.replace('\u{a0}', " ");
         let table = contents.parse().map_err(|error: toml::de::Error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = 1 + contents.bytes().take(start).filter(|&byte| byte == b'\n').count();

@@ -140,6 +140,7 @@ impl Opener {
 
     fn master_key(&mut self, hashing: Option<PasswordHashing>) -> Result<Zeroizing<Vec<u8>>> {
         let hashing = match (&self.secret, hashing) {
+            (secret, _) if secret.is_empty() => return Err(Error::EmptySecret),
             (Secret::Key(_), None) => return Ok(self.secret.canonical_bytes()),
             (Secret::Key(_), Some(_)) => return Err(Error::NeedsPassword),
             (Secret::Password(_), None) => return Err(Error::NeedsKey),

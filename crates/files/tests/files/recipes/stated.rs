@@ -34,12 +34,18 @@ fn every_cipher_and_mode_round_trips_at_awkward_lengths() {
     for (family, mode) in
         catalogue().iter().flat_map(|family| family.modes().map(move |mode| (family, mode)))
     {
-        let flags = format!("--recipe openssl --cipher {} --mode {mode}", family.name());
+        // With a password, each plaintext too short to recognise would set off a search.
+        let key = key(family.default_cipher().key_len() * if mode == Mode::Xts { 2 } else { 1 });
+        let iv = if mode == Mode::Ecb { "" } else { "iv" };
+        let tag = if mode.is_aead() { "tag" } else { "" };
+        let name = family.name();
+        let flags =
+            format!("--recipe raw --cipher {name} --mode {mode} --layout {iv} ciphertext {tag}");
         let takes_any_length =
             !matches!(mode, Mode::CbcCs1 | Mode::CbcCs2 | Mode::CbcCs3 | Mode::Xts);
         for len in [0, 1, 32, 33, 5000].into_iter().filter(|&len| takes_any_length || len >= 32) {
-            let file = encrypt(&flags, &password(), &text(len));
-            decrypt(&flags, &password(), &file).yields(&text(len), &flags);
+            let file = encrypt(&flags, &key, &text(len));
+            decrypt(&flags, &key, &file).yields(&text(len), &flags);
         }
     }
 }
@@ -191,7 +197,7 @@ fn several_inputs_need_a_fresh_salt_or_iv_each() {
 #[test]
 fn a_recipe_file_amends_a_named_recipe_and_explains_its_mistakes() {
     let amended =
-        Settings::from_toml("Recipe = 'OpenSSL'\nkey_bits = 128\ndigest = 'SHA-1'").unwrap();
+        Settings::from_toml("Recipe = 'OpenSSL'\nkey_bits\u{a0}= 128\ndigest = 'SHA-1'").unwrap();
     let file = encrypt("--recipe openssl --cipher aes-128 --digest sha1", &password(), b"hello");
     let mut decryptor = Decryptor::new(&amended, &password()).unwrap();
     Attempt::with(&mut decryptor, Source::stream(&file[..], &Silent)).yields(b"hello", "amended");
