@@ -189,8 +189,9 @@ impl Browser {
         // A late answer from a server can move the element. A click that misses must do nothing.
         let guard = format!(
             "window.hasHit = false;
+            window.aim = document.querySelector({});
             window.judge = (event) => {{
-                hasHit = document.querySelector({}).contains(event.target);
+                hasHit = aim.contains(event.target);
                 if (!hasHit) event.preventDefault(), event.stopPropagation();
             }};
             addEventListener('click', judge, {{capture: true, once: true}})",

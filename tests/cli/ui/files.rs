@@ -103,8 +103,15 @@ fn a_recipe_is_written_and_found_again() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_large_file_never_sits_in_the_servers_memory() {
-    const BYTES: u64 = 300_000_000;
+    const BYTES: u64 = 100_000_000;
     let mut page = Page::open();
+    let status = format!("/proc/{}/status", page.server.process.id());
+    let peak_bytes = || {
+        let status = std::fs::read_to_string(&status).unwrap();
+        let mut words = status.split_whitespace().skip_while(|word| *word != "VmHWM:");
+        words.nth(1).unwrap().parse::<u64>().unwrap() * 1024
+    };
+    let before = peak_bytes();
     std::fs::File::create(page.server.sandbox.path("large")).unwrap().set_len(BYTES).unwrap();
     page.go_to_action("encrypt", "encrypt");
     page.choose(&["large"]);
@@ -113,11 +120,8 @@ fn a_large_file_never_sits_in_the_servers_memory() {
     page.click("[value=download]");
     page.complete();
     assert!(page.download(".steps button").1.len() as u64 > BYTES);
-
-    let status = std::fs::read_to_string(format!("/proc/{}/status", page.server.process.id()));
-    let status = status.unwrap();
-    let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
-    assert!(peak.parse::<u64>().unwrap() * 1024 < BYTES / 2, "{peak} kB");
+    let growth = peak_bytes() - before;
+    assert!(growth < BYTES / 2, "{growth}");
     page.finish(&[KEY]);
 }
 
