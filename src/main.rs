@@ -48,6 +48,9 @@ mod tests {
         for command in Cli::command().get_subcommands_mut().filter(|c| !c.is_hide_set()) {
             let help = command.render_long_help().to_string();
             assert!(help.contains("Examples:"), "{} has no examples", command.get_name());
+            for argument in command.get_arguments() {
+                assert!(argument.get_help().is_some(), "{argument} has no help");
+            }
         }
     }
 }

@@ -37,6 +37,7 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
+    /// How to print the result
     #[arg(long, value_enum, ignore_case = true, default_value = "table")]
     format: Format,
 

@@ -1,9 +1,13 @@
 //! `cipherlab man`: manual pages, made from the same definitions as `--help`.
 
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, roman};
 
 use crate::{Cli, terminal};
 
@@ -22,11 +26,36 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let command = Cli::command().disable_help_subcommand(true);
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
     match args.out_dir {
-        Some(folder) => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(command, &folder))
+        Some(folder) => save_all(&command, &folder)
             .with_context(|| format!("cannot save manual pages in {}", folder.display())),
-        None => Ok(clap_mangen::Man::new(command).render(&mut terminal::Stdout)?),
+        None => Ok(write_page(&command, &mut terminal::Stdout)?),
     }
+}
+
+fn save_all(root: &Command, folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    root.get_subcommands().filter(|command| !command.is_hide_set()).chain([root]).try_for_each(
+        |command| {
+            let name = Man::new(command.clone()).get_filename();
+            write_page(command, &mut File::create(folder.join(name))?)
+        },
+    )
+}
+
+/// The generator would run the examples' columns together as prose, so they are added apart.
+fn write_page(command: &Command, output: &mut dyn Write) -> io::Result<()> {
+    let page = Man::new(command.clone().after_help(None));
+    page.source(concat!("cipherlab ", env!("CARGO_PKG_VERSION"))).render(output)?;
+
+    let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let mut examples = Roff::new();
+    examples.control("SH", ["EXAMPLES"]);
+    for line in text.lines().skip_while(|&line| line == "Examples:") {
+        let filling = if line.starts_with(' ') { "nf" } else { "fi" };
+        examples.control(filling, []).text([roman(line.trim_start())]);
+    }
+    examples.to_writer(output)
 }

@@ -20,7 +20,8 @@ fn manual_pages_are_printed_and_saved() {
     let sandbox = Sandbox::new();
     assert!(sandbox.run("man").succeeds().contains(".TH cipherlab 1"));
     sandbox.run("man --out-dir man1").succeeds();
-    assert!(String::from_utf8(sandbox.read("man1/cipherlab-man.1")).unwrap().contains("Examples"));
+    let page = String::from_utf8(sandbox.read("man1/cipherlab-man.1")).unwrap();
+    assert!(page.contains(".SH EXAMPLES\n.nf\ncipherlab man | man"), "{page}");
 }
 
 #[test]

@@ -139,6 +139,7 @@ pub struct OutputArgs {
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
 
+    /// How to print the result
     #[arg(long, value_enum, ignore_case = true, default_value = "table")]
     pub format: Format,
 
