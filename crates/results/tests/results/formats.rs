@@ -1,6 +1,6 @@
 use cipherlab_results::Results;
 
-use crate::{results, row};
+use crate::{assert_near, results, row};
 
 fn example() -> Results {
     results(vec![row("openssl", "aes-128", "gcm", 1234.5)])
@@ -9,6 +9,25 @@ fn example() -> Results {
 #[test]
 fn json_keeps_every_sample_exactly() {
     assert_eq!(Results::from_json(&example().to_json()).unwrap(), example());
+}
+
+/// The first release wrote this file. It is never to be made again: later ones must read it as it is.
+#[test]
+fn results_of_version_1_still_open_with_nothing_lost() {
+    let saved = include_str!("../samples-v1/results.json");
+    let results = Results::from_json(saved).unwrap();
+    assert_eq!(
+        (results.runs[0].name.as_str(), results.rows.len(), results.gaps.len()),
+        ("sample", 6, 2)
+    );
+    assert_near(results.rows[0].throughput().value, 263.736_76);
+
+    // An unknown field is ignored, so one that was renamed would vanish without an error.
+    let again = results.to_json();
+    for (end, _) in saved.match_indices("\":") {
+        let field = &saved[saved[..end].rfind('"').unwrap()..end + 2];
+        assert!(again.contains(field), "{field} is lost");
+    }
 }
 
 #[test]
