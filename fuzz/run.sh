@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # fuzz/run.sh SECONDS [TARGET...]: fuzzes each target for that long, from seeds that it makes first.
-# It needs cargo-fuzz, a nightly toolchain and a C++ compiler. CIPHERLAB may name a built binary.
+# It needs a C++ compiler, for libFuzzer. CIPHERLAB may name a built binary.
 # shellcheck disable=SC2317 # The seed functions are called by name.
 
 set -euo pipefail
@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 seconds=${1:?give the seconds for each target}
 shift
 targets=("$@")
-((${#targets[@]})) || mapfile -t targets < <(cargo fuzz list)
+((${#targets[@]})) || mapfile -t targets < <(basename --suffix .rs fuzz/fuzz_targets/*.rs)
 
 cipherlab() {
   if [[ -v CIPHERLAB ]]; then "$CIPHERLAB" "$@"; else cargo run --quiet -- "$@"; fi 2>/dev/null
@@ -56,7 +56,7 @@ seed_recipe() {
 }
 
 seed_transfer() {
-  local attributes='"attributes":{"modified_ns":5,"executable":true}'
+  local attributes='"attributes":{"modified_ns":5,"executable":true,"private":false}'
   cat >"$1/session" <<END
 {"offer":{"name":"612f2e2e2f622e63","size":20}}
 {"offer":{"name":"61","size":null}}
@@ -107,11 +107,18 @@ seed_names() {
 
 # The same versions of every dependency as the product has.
 cp Cargo.lock fuzz/
+# Coverage for libFuzzer. The parsers are safe code, so a sanitizer would only slow them down.
+coverage=(-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares})
+# Naming the target keeps those flags from build scripts.
+host=$(rustc --print host-tuple)
+RUSTFLAGS="${coverage[*]}" cargo build --manifest-path fuzz/Cargo.toml --target-dir fuzz/target \
+  --profile fuzz --target "$host" "${targets[@]/#/--bin=}"
+
 failed=0
 for target in "${targets[@]}"; do
-  mkdir -p "fuzz/corpus/$target"
+  mkdir -p "fuzz/corpus/$target" "fuzz/artifacts/$target"
   "seed_$target" "fuzz/corpus/$target"
-  # The parsers are safe code, so a sanitizer would only slow them down.
-  cargo +nightly fuzz run --dev --sanitizer none "$target" -- -max_total_time="$seconds" -timeout=20 || failed=1
+  "fuzz/target/$host/fuzz/$target" "fuzz/corpus/$target" -artifact_prefix="fuzz/artifacts/$target/" \
+    -max_total_time="$seconds" -timeout=20 || failed=1
 done
 exit "$failed"

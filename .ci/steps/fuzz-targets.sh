@@ -5,4 +5,5 @@ source .ci/lib.sh
 
 cp Cargo.lock fuzz/
 cargo fmt --manifest-path fuzz/Cargo.toml --check
-cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features -- -D warnings
+# In the main target folder, most dependencies have been checked already.
+cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
