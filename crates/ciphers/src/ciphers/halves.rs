@@ -1,42 +1,61 @@
-//! The AVX-512 kernel of Blowfish and CAST-128, whose blocks are two big-endian words.
+//! The vector kernels of Blowfish and CAST-128, whose blocks are two big-endian words.
 //!
-//! A batch has the left halves of 64 blocks in four vectors, and their right halves in four more.
-//! The look-ups are byte permutations, which do a whole batch at once. Narrower vectors must load
-//! each entry by itself, and then gain nothing over interleaved scalar code.
+//! A batch has the left halves of its blocks in `N` vectors, and their right halves in `N` more.
+//!
+//! - *Permuted*, on AVX-512: the look-ups are byte permutations, which do 64 blocks at once.
+//! - *Staged*, on AVX2: 128 blocks lie in the first-level cache. Vectors do the arithmetic, which
+//!   leaves the scalar units a tight loop of look-ups with no round to wait for.
 
 use super::batches::{Batch, Interleaved, in_turns};
 use crate::Direction;
-use crate::simd::lookup::Words;
-use crate::simd::x86::Width512;
-use crate::simd::{Isa, Simd};
-
-pub(super) type Half = Words<Width512, 4>;
+use crate::simd::Simd;
+use crate::simd::lookup::{MixedLookup, Words};
+use crate::simd::x86::{AVX2, Width256, Width512};
 
 /// A cipher that has rounds for this layout.
 pub(super) trait OnHalves: Interleaved<4> {
     /// Takes the batches through each round in turn. Must be `#[inline(always)]`.
-    fn crypt_halves(&self, direction: Direction, states: &mut [[Half; 2]]);
+    fn crypt_halves<I: MixedLookup<N>, const N: usize>(
+        &self,
+        direction: Direction,
+        states: &mut [[Words<I, N>; 2]],
+    );
 }
 
-pub(super) fn process(
+pub(super) fn permuted(
     simd: Width512,
     key: &impl OnHalves,
     direction: Direction,
     blocks: &mut [u8],
 ) {
-    let batch = Batch { blocks: Half::BLOCKS, worth_padding: 21 };
-    batch.run(key, direction, blocks, |batches| crypt(simd, key, direction, batches));
+    let batch = Batch { blocks: 64, worth_padding: 21 };
+    batch.run(key, direction, blocks, |batches| crypt::<_, 4, 4>(simd, key, direction, batches));
+}
+
+pub(super) fn staged(
+    simd: Width256<AVX2>,
+    key: &impl OnHalves,
+    direction: Direction,
+    blocks: &mut [u8],
+) {
+    let batch = Batch { blocks: 128, worth_padding: 112 };
+    batch.run(key, direction, blocks, |batches| crypt::<_, 16, 1>(simd, key, direction, batches));
 }
 
 #[inline(never)]
-fn crypt(simd: Width512, key: &impl OnHalves, direction: Direction, batches: &mut [u8]) {
+fn crypt<S: Simd + MixedLookup<N>, const N: usize, const TURNS: usize>(
+    simd: S,
+    key: &impl OnHalves,
+    direction: Direction,
+    batches: &mut [u8],
+) {
     simd.run(
         #[inline(always)]
         move || {
             in_turns(
                 batches,
-                8 * Half::BLOCKS,
-                [[Words { isa: simd, vectors: [simd.zero(); 4] }; 2]; 4],
+                8 * Words::<S, N>::BLOCKS,
+                [[Words { isa: simd, vectors: [simd.zero(); N] }; 2]; TURNS],
                 #[inline(always)]
                 |batch| swap_bytes(Words::load(simd, batch)),
                 #[inline(always)]
@@ -49,6 +68,6 @@ fn crypt(simd: Width512, key: &impl OnHalves, direction: Direction, batches: &mu
 }
 
 #[inline(always)]
-fn swap_bytes([left, right]: [Half; 2]) -> [Half; 2] {
+fn swap_bytes<S: Simd, const N: usize>([left, right]: [Words<S, N>; 2]) -> [Words<S, N>; 2] {
     [left.swap_bytes(), right.swap_bytes()]
 }

@@ -79,6 +79,21 @@ impl<const N: usize> Lookup<N> for Portable {
     }
 }
 
+/// A wrapping word, or [`Words`].
+pub(crate) trait Operand: Add<Output = Self> + Sub<Output = Self> + BitXor<Output = Self> + Sized {}
+impl<W: Add<Output = W> + Sub<Output = W> + BitXor<Output = W>> Operand for W {}
+
+/// How a round function makes one word of four table entries.
+pub(crate) trait Mix {
+    fn mix<W: Operand>(entries: [W; 4]) -> W;
+}
+
+/// Look-ups whose entries are mixed where they arrive, be that in vectors or in scalar registers.
+pub(crate) trait MixedLookup<const N: usize>: Lookup<N> {
+    /// The highest byte of each word indexes the first table, and so on down.
+    fn look_up_and_mix<M: Mix>(indices: &Words<Self, N>, tables: &Tables<4>) -> Words<Self, N>;
+}
+
 /// One 32-bit word from each of many blocks, in `N` vectors. Its operators wrap.
 #[derive(Clone, Copy)]
 pub(crate) struct Words<I: Isa, const N: usize> {

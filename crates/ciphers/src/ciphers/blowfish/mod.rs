@@ -78,6 +78,7 @@ impl Interleaved<4> for Blowfish {
 
 impl BlockCipher for Blowfish {
     const BLOCK_LEN: usize = 8;
+    const BATCH_BLOCKS: usize = 128;
     type Block = [Doubled; 2];
 
     fn set_key(&mut self, key: &[u8], _: u16) {
@@ -133,7 +134,8 @@ impl BlockCipher for Blowfish {
     }
 
     wide_kernels! {
-        avx512 => variable_time("permuted") super::halves::process,
+        avx512 => variable_time("permuted") super::halves::permuted,
+        avx2 => variable_time("staged") super::halves::staged,
         portable => variable_time("interleaved") interleaved,
     }
 }

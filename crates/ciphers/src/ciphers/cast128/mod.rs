@@ -114,6 +114,7 @@ impl Interleaved<4> for Cast128 {
 
 impl BlockCipher for Cast128 {
     const BLOCK_LEN: usize = 8;
+    const BATCH_BLOCKS: usize = 128;
     type Block = Block;
 
     fn set_key(&mut self, key: &[u8], _: u16) {
@@ -146,7 +147,8 @@ impl BlockCipher for Cast128 {
     }
 
     wide_kernels! {
-        avx512 => variable_time("permuted") super::halves::process,
+        avx512 => variable_time("permuted") super::halves::permuted,
+        avx2 => variable_time("staged") super::halves::staged,
         portable => variable_time("interleaved") interleaved,
     }
 }

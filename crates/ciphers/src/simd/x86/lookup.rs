@@ -1,9 +1,12 @@
 //! Table look-ups for AVX2 and AVX-512.
 
 use std::arch::x86_64::*;
+use std::mem::MaybeUninit;
+use std::num::Wrapping;
 
 use super::{AVX2, Width256, Width512, Ymm, Zmm};
-use crate::simd::lookup::{Lookup, Tables};
+use crate::simd::lookup::{Lookup, Mix, MixedLookup, Tables, Words};
+use crate::simd::scalar::{entry, grouped};
 use crate::simd::{Isa, Lanes32, Simd, each, planes};
 
 impl<const N: usize> Lookup<N> for Width256<AVX2> {
@@ -33,6 +36,36 @@ impl<const N: usize> Lookup<N> for Width256<AVX2> {
     }
 }
 
+impl<const N: usize> MixedLookup<N> for Width256<AVX2> {
+    #[inline(always)]
+    fn look_up_and_mix<M: Mix>(indices: &Words<Self, N>, tables: &Tables<4>) -> Words<Self, N> {
+        let mut mixed = [MaybeUninit::uninit(); N];
+        mix_in_memory::<M, N>(&indices.vectors, &tables.words, &mut mixed);
+        // SAFETY: every vector has just been written.
+        indices.with(each!(N, |i| unsafe { mixed[i].assume_init() }))
+    }
+}
+
+/// Out of line, so that the loop has all the scalar registers and its operands stay in memory.
+#[inline(never)]
+fn mix_in_memory<M: Mix, const N: usize>(
+    indices: &[Ymm<AVX2>; N],
+    [first, second, third, fourth]: &[[u32; 256]; 4],
+    mixed: &mut [MaybeUninit<Ymm<AVX2>>; N],
+) {
+    for (indices, mixed) in indices.iter().zip(mixed) {
+        each!(8, |lane| {
+            // Three bytes from a register and one from memory balance the integer and load units.
+            let word = grouped(indices.reload::<u32>(lane));
+            let inner = usize::from(indices.reload::<u8>(4 * lane + 2));
+            let entries = [entry(first, word, 3), second[inner], entry(third, word, 1), entry(fourth, word, 0)];
+            let Wrapping(word) = M::mix(entries.map(Wrapping));
+            // SAFETY: the lane lies within the vector, and any bits are valid there.
+            unsafe { mixed.as_mut_ptr().cast::<u32>().add(lane).write_volatile(word) };
+        });
+    }
+}
+
 /// Keeps loads from `tables` inside the loop. The compiler would move them out, only to copy the
 /// tables to the stack for want of registers.
 #[inline(always)]
@@ -55,7 +88,7 @@ impl Ymm<AVX2> {
     /// Reads one lane through memory. Left to itself the compiler would extract it from the
     /// register, which takes two operations on the ports that are busiest.
     #[inline(always)]
-    fn reload<Lane: Copy + Into<u16>>(&self, lane: usize) -> Lane {
+    fn reload<Lane: Copy + Into<u32>>(&self, lane: usize) -> Lane {
         assert!(lane < 32 / size_of::<Lane>());
         // SAFETY: the lane, an integer, lies within the vector and is aligned.
         unsafe { std::ptr::from_ref(&self.0).cast::<Lane>().add(lane).read_volatile() }
@@ -89,6 +122,14 @@ impl Lookup<4> for Width512 {
                 _mm512_mask_blend_epi8(_mm512_movepi8_mask(high.shl32(7).0), first.0, second.0)
             })
         }))
+    }
+}
+
+impl MixedLookup<4> for Width512 {
+    #[inline(always)]
+    fn look_up_and_mix<M: Mix>(indices: &Words<Self, 4>, tables: &Tables<4>) -> Words<Self, 4> {
+        let [d, c, b, a] = indices.look_up(tables, [3, 2, 1, 0]);
+        M::mix([a, b, c, d])
     }
 }
 
