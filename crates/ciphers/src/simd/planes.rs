@@ -6,7 +6,10 @@ use super::{Shuffle, ShuffleSimd, Simd, Vector, each};
 /// From four vectors of 32-bit words to a plane for each byte, the least significant first.
 #[inline(always)]
 pub(crate) fn split_words<S: ShuffleSimd>(simd: S, words: [S::V; 4]) -> [S::V; 4] {
-    let by_byte = simd.splat128(&[0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15]);
+    const BY_BYTE: &[u8; 16] = &[0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15];
+    // Below AVX-512, the compiler would merge this with the transposition into more shuffles.
+    let by_byte =
+        simd.splat128(if S::BYTES < 64 { std::hint::black_box(BY_BYTE) } else { BY_BYTE });
     words32(each!(4, |i| words[i].shuffle_bytes(by_byte)))
 }
 

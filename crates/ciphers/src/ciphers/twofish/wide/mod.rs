@@ -44,8 +44,9 @@ impl Drop for Schedule {
 
 /// The key's four S-boxes in a form that suits the instruction set `S`.
 trait SBoxes<S: ShuffleSimd> {
-    /// Puts each plane through its S-box, and multiplies the result by each of [`FACTORS`].
-    fn products(&self, simd: S, planes: [S::V; 4]) -> [[S::V; 3]; 4];
+    /// Puts each plane of two words through its S-box, and multiplies the result by each of
+    /// [`FACTORS`]. Taking both of a round's words lets them share the loads of the tables.
+    fn products(&self, simd: S, words: [[S::V; 4]; 2]) -> [[[S::V; 3]; 4]; 2];
 }
 
 #[inline(never)]
@@ -93,7 +94,7 @@ fn rounds<S: ShuffleSimd>(
         let [k0, k1] = keys[if direction == Direction::Encrypt { step } else { 15 - step }];
         let (source, target) = (step % 2 * 2, 2 - step % 2 * 2);
         for state in &mut *states {
-            let (t0, t1) = (g(sboxes, state[source], 0), g(sboxes, state[source + 1], 1));
+            let [t0, t1] = g(sboxes, [state[source], state[source + 1]]);
             let (f0, f1) = (t0 + t1 + k0, t0 + t1 + t1 + k1);
             let (c, d) = (state[target], state[target + 1]);
             (state[target], state[target + 1]) = match direction {
@@ -104,15 +105,16 @@ fn rounds<S: ShuffleSimd>(
     }
 }
 
-/// The function g of `words` rotated left by `rotation` bytes.
+/// The function g of the first word, and of the second rotated left by a byte.
 #[inline(always)]
-fn g<S: ShuffleSimd>(sboxes: &impl SBoxes<S>, words: Words<S, 4>, rotation: usize) -> Words<S, 4> {
-    let bytes = planes::split_words(words.isa, words.vectors);
-    let products = sboxes.products(words.isa, each!(4, |i| bytes[(i + 4 - rotation) % 4]));
-    words.with(planes::join_words(each!(4, |row| {
-        let [a, b, c, d] = each!(4, |column| products[column][factor_at(row, column)]);
+fn g<S: ShuffleSimd>(sboxes: &impl SBoxes<S>, words: [Words<S, 4>; 2]) -> [Words<S, 4>; 2] {
+    let simd = words[0].isa;
+    let bytes = each!(2, |word| planes::split_words(simd, words[word].vectors));
+    let products = sboxes.products(simd, [bytes[0], each!(4, |i| bytes[1][(i + 3) % 4])]);
+    each!(2, |word| words[word].with(planes::join_words(each!(4, |row| {
+        let [a, b, c, d] = each!(4, |column| products[word][column][factor_at(row, column)]);
         a ^ b ^ c ^ d
-    })))
+    }))))
 }
 
 /// Which of [`FACTORS`] an entry of the MDS matrix is.

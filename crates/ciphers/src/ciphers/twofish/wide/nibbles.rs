@@ -7,6 +7,10 @@
 //! sums as it is, and a step takes three shuffles instead of four. The key and the MDS matrix are
 //! folded into the tables.
 
+use std::hint::black_box;
+
+use zeroize::DefaultIsZeroes;
+
 use super::{FACTORS, SBoxes, Twofish, crypt};
 use crate::Direction;
 use crate::ciphers::batches::Batch;
@@ -15,22 +19,30 @@ use crate::simd::inversion::{const_bytes, split_nibbles};
 use crate::simd::{Shuffle, ShuffleSimd, each};
 
 type Table = [u8; 16];
+
+/// A table for each segment of a register. On AMD a load that broadcasts takes a shuffle unit too.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct Repeated([Table; 2]);
+
+impl DefaultIsZeroes for Repeated {}
+
 /// For each byte of a word, the tables that give `a`, `spread(a)` and `b`.
-type Step = [[Table; 3]; 4];
+type Step = [[Repeated; 3]; 4];
 /// Two steps for each q, in the order of use. The very last step is left to [`PRODUCTS`].
 pub(super) type Steps = [Step; 9];
 
 const SPREAD: Table = const_bytes!(16, |a| rotate_nibble((a ^ a << 3) as u8 & 15, 3));
 
 /// For each of q0 and q1 and each factor, the products of the low and high nibbles of its output.
-const PRODUCTS: [[[Table; 2]; 3]; 2] = {
-    let mut tables = [[[[0; 16]; 2]; 3]; 2];
+static PRODUCTS: [[[Repeated; 2]; 3]; 2] = {
+    let mut tables = [[[Repeated([[0; 16]; 2]); 2]; 3]; 2];
     let mut i = 0;
     while i < 6 {
         let ([_, _, t2, t3], factor) = (&NIBBLE_BOXES[i / 3], FACTORS[i % 3]);
         tables[i / 3][i % 3] = [
-            const_bytes!(16, |n| mds_product(factor, t2[n])),
-            const_bytes!(16, |n| mds_product(factor, unrotated(t3, n) << 4)),
+            Repeated([const_bytes!(16, |n| mds_product(factor, t2[n])); 2]),
+            Repeated([const_bytes!(16, |n| mds_product(factor, unrotated(t3, n) << 4)); 2]),
         ];
         i += 1;
     }
@@ -51,7 +63,9 @@ pub(in crate::ciphers::twofish) fn process<S: ShuffleSimd>(
 }
 
 fn steps(sbox_key: &[u32]) -> Steps {
-    let step = |a: Table, b: Table| [a, a.map(|a| SPREAD[usize::from(a % 16)]), b];
+    let step = |a: Table, b: Table| {
+        [a, a.map(|a| SPREAD[usize::from(a % 16)]), b].map(|table| Repeated([table; 2]))
+    };
     let mut steps = Steps::default();
     for (pair, stage) in steps.chunks_mut(2).zip((0..=sbox_key.len()).rev()) {
         for position in 0..4 {
@@ -73,29 +87,38 @@ const fn unrotated(table: &Table, rotated_index: usize) -> u8 {
 
 impl<S: ShuffleSimd> SBoxes<S> for &[Step] {
     #[inline(always)]
-    fn products(&self, simd: S, planes: [S::V; 4]) -> [[S::V; 3]; 4] {
-        let mut nibbles = each!(4, |i| {
-            let [low, high] = split_nibbles(simd, planes[i]);
-            step(simd, &self[0][i], high ^ low, look_up(simd, &SPREAD, high) ^ low)
-        });
-        for [between, within] in self[1..].as_chunks().0 {
-            nibbles = each!(4, |i| {
-                // A q ends by swapping its nibbles.
-                let [sum, rotated] = step(simd, &between[i], nibbles[i][1], nibbles[i][0]);
-                step(simd, &within[i], sum, rotated)
+    fn products(&self, simd: S, words: [[S::V; 4]; 2]) -> [[[S::V; 3]; 4]; 2] {
+        // Left to see these, the compiler broadcasts them after all, or copies them to the stack.
+        let (steps, products) = black_box((*self, &PRODUCTS));
+        // Two planes of both words are as much as the registers hold.
+        let halves = each!(2, |half| {
+            let position = |i: usize| 2 * half + i / 2;
+            let mut nibbles = each!(4, |i| {
+                let [low, high] = split_nibbles(simd, words[i % 2][position(i)]);
+                let spread = simd.splat128(&SPREAD).shuffle_bytes(high);
+                step(simd, &steps[0][position(i)], high ^ low, spread ^ low)
             });
-        }
-        each!(4, |i| each!(3, |factor| {
-            let [low, high] = &PRODUCTS[Q_CHOICE[0][i]][factor];
-            look_up(simd, low, nibbles[i][0]) ^ look_up(simd, high, nibbles[i][1])
-        }))
+            for [between, within] in steps[1..].as_chunks().0 {
+                nibbles = each!(4, |i| {
+                    // A q ends by swapping its nibbles.
+                    let [sum, rotated] =
+                        step(simd, &between[position(i)], nibbles[i][1], nibbles[i][0]);
+                    step(simd, &within[position(i)], sum, rotated)
+                });
+            }
+            each!(4, |i| each!(3, |factor| {
+                let [low, high] = &products[Q_CHOICE[0][position(i)]][factor];
+                look_up(simd, low, nibbles[i][0]) ^ look_up(simd, high, nibbles[i][1])
+            }))
+        });
+        each!(2, |word| each!(4, |position| halves[position / 2][position % 2 * 2 + word]))
     }
 }
 
 #[inline(always)]
 fn step<S: ShuffleSimd>(
     simd: S,
-    [for_a, for_spread, for_b]: &[Table; 3],
+    [for_a, for_spread, for_b]: &[Repeated; 3],
     a: S::V,
     b: S::V,
 ) -> [S::V; 2] {
@@ -104,6 +127,7 @@ fn step<S: ShuffleSimd>(
 }
 
 #[inline(always)]
-fn look_up<S: ShuffleSimd>(simd: S, table: &Table, nibbles: S::V) -> S::V {
-    simd.splat128(table).shuffle_bytes(nibbles)
+fn look_up<S: ShuffleSimd>(simd: S, table: &Repeated, nibbles: S::V) -> S::V {
+    const { assert!(S::BYTES <= size_of::<Repeated>()) };
+    simd.load(table.0.as_flattened()).shuffle_bytes(nibbles)
 }

@@ -44,11 +44,14 @@ impl ByteBoxes {
 
 impl SBoxes<Width512> for ByteBoxes {
     #[inline(always)]
-    fn products(&self, simd: Width512, planes: [Zmm; 4]) -> [[Zmm; 3]; 4] {
-        const TIMES: [Map; 2] = [times(FACTORS[1]), times(FACTORS[2])];
-        each!(4, |i| {
-            let bytes = simd.substitute(planes[i], &self.0[i]);
-            [bytes, simd.map(bytes, &TIMES[0]), simd.map(bytes, &TIMES[1])]
+    fn products(&self, simd: Width512, words: [[Zmm; 4]; 2]) -> [[[Zmm; 3]; 4]; 2] {
+        each!(2, |word| {
+            let planes = words[word];
+            const TIMES: [Map; 2] = [times(FACTORS[1]), times(FACTORS[2])];
+            each!(4, |i| {
+                let bytes = simd.substitute(planes[i], &self.0[i]);
+                [bytes, simd.map(bytes, &TIMES[0]), simd.map(bytes, &TIMES[1])]
+            })
         })
     }
 }
