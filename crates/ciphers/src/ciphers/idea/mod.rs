@@ -5,13 +5,15 @@
 mod schedule;
 mod wide;
 
+use zeroize::Zeroize;
+
 use super::lanes;
 use super::lazy::Lazy;
 use crate::Kernel;
 use crate::block::{BlockCipher, wide_kernels, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::simd::scalar::grouped;
-use crate::simd::{Isa, Portable, each};
+use crate::simd::{Isa, Portable};
 
 pub(crate) static FAMILY: Family = Family {
     name: "idea",
@@ -27,16 +29,50 @@ pub(crate) static FAMILY: Family = Family {
 /// Six for each of the eight rounds, and four for the output transformation.
 type Subkeys = [u16; 52];
 
+/// One direction's keys.
+#[derive(Clone, Copy)]
+struct Schedule {
+    subkeys: Subkeys,
+    /// Those that multiply, four for each round and then two, prepared for the scalar code.
+    factors: [Factor; 34],
+}
+
+impl Schedule {
+    const EMPTY: Self =
+        Self { subkeys: [0; 52], factors: [Factor { fraction: 0, if_zero: 0 }; 34] };
+
+    /// Must follow any change to `subkeys`.
+    fn update_factors(&mut self) {
+        for (factors, k) in self.factors.chunks_mut(4).zip(self.subkeys.chunks(6)) {
+            for (factor, place) in factors.iter_mut().zip([0, 3, 4, 5]) {
+                *factor = Factor::new(k[place]);
+            }
+        }
+    }
+}
+
+impl Zeroize for Schedule {
+    fn zeroize(&mut self) {
+        wipe(&mut self.subkeys);
+        wipe(&mut self.factors);
+    }
+}
+
 struct Idea {
-    encryption: Subkeys,
-    /// These take 18 inversions, which most modes never need.
-    decryption: Lazy<Subkeys>,
+    encryption: Schedule,
+    /// This takes 18 inversions, which most modes never need.
+    decryption: Lazy<Schedule>,
 }
 
 impl Idea {
     #[inline(always)]
-    fn decryption(&self) -> &Subkeys {
-        self.decryption.get_or_make(|| schedule::invert(&self.encryption))
+    fn decryption(&self) -> &Schedule {
+        self.decryption.get_or_make(|| {
+            let subkeys = schedule::invert(&self.encryption.subkeys);
+            let mut inverse = Schedule { subkeys, ..Schedule::EMPTY };
+            inverse.update_factors();
+            inverse
+        })
     }
 }
 
@@ -47,7 +83,8 @@ impl BlockCipher for Idea {
     type Block = [u16; 4];
 
     fn set_key(&mut self, key: &[u8], _: u16) {
-        schedule::expand(key, &mut self.encryption);
+        schedule::expand(key, &mut self.encryption.subkeys);
+        self.encryption.update_factors();
         self.decryption.forget();
     }
 
@@ -80,19 +117,20 @@ impl BlockCipher for Idea {
 type Word = u64;
 
 #[inline(always)]
-fn rounds(subkeys: &Subkeys, block: [u16; 4]) -> [u16; 4] {
+fn rounds(schedule: &Schedule, block: [u16; 4]) -> [u16; 4] {
     let [mut a, mut b, mut c, mut d] = block.map(Word::from);
-    let (rounds, last) = subkeys.as_chunks::<6>();
-    for k in rounds {
-        (a, d) = (multiply(a, k[0].into()), multiply(d, k[3].into()));
+    let (subkeys, last) = schedule.subkeys.as_chunks::<6>();
+    let (factors, last_factors) = schedule.factors.as_chunks();
+    for (k, [for_a, for_d, for_first, for_second]) in subkeys.iter().zip(factors) {
+        (a, d) = (for_a.times(a), for_d.times(d));
         (b, c) = (add(b, k[1].into()), add(c, k[2].into()));
-        let first = multiply(a ^ c, k[4].into());
-        let second = multiply(add(b ^ d, first), k[5].into());
+        let first = for_first.times(a ^ c);
+        let second = for_second.times(add(b ^ d, first));
         let sum = add(first, second);
         (a, b, c, d) = (a ^ second, c ^ second, b ^ sum, d ^ sum);
     }
-    let k = each!(4, |i| Word::from(last[i]));
-    [multiply(a, k[0]), add(c, k[1]), add(b, k[2]), multiply(d, k[3])].map(|word| word as u16)
+    let (a, d) = (last_factors[0].times(a), last_factors[1].times(d));
+    [a, add(c, last[1].into()), add(b, last[2].into()), d].map(|word| word as u16)
 }
 
 #[inline(always)]
@@ -100,29 +138,43 @@ fn add(x: Word, y: Word) -> Word {
     (x + y) & 0xffff
 }
 
-/// Multiplies in five cycles, with no reduction step and no branch.
+/// A subkey in a form that multiplies in five cycles, with no reduction step and no branch.
 ///
 /// The key becomes the 64-bit binary fraction `key / 65537`. Wrapping drops the whole part of its
 /// product with `x`, which leaves `result / 65537`, and the top 16 bits of that are `result - 1`.
 /// The missing one is added, and with it the product with 65,536 if `x` is 0: only then does
 /// `x - 1` have upper bits to let it through.
-#[inline(always)]
-fn multiply(x: Word, key: Word) -> Word {
+#[derive(Clone, Copy, Default)]
+struct Factor {
+    fraction: u64,
+    if_zero: u64,
+}
+
+impl Factor {
     const ONE: u64 = 1 << 48;
-    let fraction = grouped((add(key, 0xffff) + 1) * (u64::MAX / 65537));
-    let if_zero = grouped((fraction << 16).wrapping_add(ONE) ^ ONE);
-    x.wrapping_mul(fraction).wrapping_add(x.wrapping_sub(1) & if_zero ^ ONE) >> 48
+
+    #[inline(always)]
+    fn new(key: u16) -> Self {
+        let fraction = grouped(u64::from(key.wrapping_sub(1)) + 1) * (u64::MAX / 65537);
+        Self { fraction, if_zero: (fraction << 16).wrapping_add(Self::ONE) ^ Self::ONE }
+    }
+
+    #[inline(always)]
+    fn times(&self, x: Word) -> Word {
+        let correction = x.wrapping_sub(1) & self.if_zero ^ Self::ONE;
+        x.wrapping_mul(self.fraction).wrapping_add(correction) >> 48
+    }
 }
 
 impl Default for Idea {
     fn default() -> Self {
-        Self { encryption: [0; 52], decryption: Lazy::default() }
+        Self { encryption: Schedule::EMPTY, decryption: Lazy::default() }
     }
 }
 
 impl Drop for Idea {
     fn drop(&mut self) {
-        wipe(&mut self.encryption);
+        self.encryption.zeroize();
     }
 }
 
@@ -136,7 +188,7 @@ mod tests {
         for key in [0, 1, 2, 255, 256, 257, 0x7fff, 0x8000, 0x8001, 40503, 0xfffe, 0xffff] {
             for x in 0..=u16::MAX {
                 let product = (value(x) * value(key) % 65537) as u16;
-                assert_eq!(multiply(x.into(), key.into()), product.into(), "{x} * {key}");
+                assert_eq!(Factor::new(key).times(x.into()), product.into(), "{x} * {key}");
                 assert_eq!(wide::multiply(Portable, x, key), product, "{x} * {key}");
             }
         }

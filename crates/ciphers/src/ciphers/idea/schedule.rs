@@ -1,6 +1,6 @@
 //! IDEA's subkeys for encryption, and from them those for decryption.
 
-use super::{Subkeys, Word, multiply};
+use super::{Factor, Subkeys, Word};
 use crate::block::wipe;
 use crate::simd::each;
 
@@ -54,4 +54,9 @@ fn reciprocal(x: Word) -> Word {
     [1, 2, 4, 8].iter().fold(x, |power, &ones| {
         multiply((0..ones).fold(power, |square, _| multiply(square, square)), power)
     })
+}
+
+#[inline(always)]
+fn multiply(x: Word, y: Word) -> Word {
+    Factor::new(y as u16).times(x)
 }

@@ -13,12 +13,12 @@ impl<I: Isa<V16: Compare16>> Rounds<I, Words16> for Idea {
 
     #[inline(always)]
     fn encrypt_groups<const N: usize>(&self, isa: I, groups: &mut Groups<I::V16, N>) {
-        rounds(isa, &self.encryption, groups);
+        rounds(isa, &self.encryption.subkeys, groups);
     }
 
     #[inline(always)]
     fn decrypt_groups<const N: usize>(&self, isa: I, groups: &mut Groups<I::V16, N>) {
-        rounds(isa, self.decryption(), groups);
+        rounds(isa, &self.decryption().subkeys, groups);
     }
 }
 
