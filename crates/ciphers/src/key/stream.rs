@@ -7,7 +7,7 @@ use std::ops::Deref;
 use super::{Key, Register, Schedule, check_len};
 use crate::block::MAX_BLOCK_LEN;
 use crate::ciphers::chacha20::Keystream;
-use crate::modes::keystream::{self, Leftover};
+use crate::modes::keystream::{self, Leftover, remainder};
 use crate::{Direction, Error, Mode, Result};
 
 /// One message in pieces of any size, in any mode but XTS and the AEADs. `K` is a [`Key`] or a
@@ -146,6 +146,15 @@ impl State {
                     leftover,
                     piece,
                 );
+                Ok([&[], piece])
+            }
+            // Whole blocks with nothing held are the usual case, and skip the bookkeeping.
+            (Position::Blocks { held, .. }, Schedule::Block(engine))
+                if held.len == 0
+                    && !key.mode.is_cts()
+                    && remainder(piece.len(), engine.block_len()) == 0 =>
+            {
+                key.finish(key.mode, *direction, register, piece);
                 Ok([&[], piece])
             }
             (Position::Blocks { held, released }, Schedule::Block(engine)) => {
