@@ -82,7 +82,9 @@ impl fmt::Display for Error {
                 write!(f, "{cipher} has no {mode} mode; use one of {modes}")
             }
             Self::BlockSize { cipher, given } => match cipher.block_len() {
-                Some(len) => write!(f, "{cipher} has blocks of {len} bytes, not {given}; use U{len}"),
+                Some(len) => {
+                    write!(f, "{cipher} has blocks of {len} bytes, not {given}; use U{len}")
+                }
                 None => write!(f, "{cipher} has no blocks; choose a block cipher"),
             },
             Self::UnavailableBackend(backend) => {

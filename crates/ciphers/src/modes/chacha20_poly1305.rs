@@ -3,6 +3,8 @@
 use super::scratch::{with_scratch, xor};
 use crate::Direction;
 use crate::block::wipe;
+#[cfg(target_arch = "x86_64")]
+use crate::ciphers::chacha20::stitched;
 use crate::ciphers::chacha20::{BLOCK_LEN, ChaCha20, Keystream};
 use crate::mac::poly1305::Poly1305;
 
@@ -29,6 +31,20 @@ impl ChaCha20Poly1305 {
     }
 
     pub(crate) fn update(&mut self, cipher: &ChaCha20, direction: Direction, data: &mut [u8]) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = stitched::suits(cipher.cpu())
+            && data.len() >= self.keystream.rest_of_block() + stitched::BATCH_LEN
+        {
+            let (head, data) = data.split_at_mut(self.keystream.rest_of_block());
+            let (batches, tail) = data.split_at_mut(data.len() - data.len() % stitched::BATCH_LEN);
+            self.two_passes(cipher, direction, head);
+            stitched::process(simd, cipher, &mut self.keystream, direction, &mut self.mac, batches);
+            return self.two_passes(cipher, direction, tail);
+        }
+        self.two_passes(cipher, direction, data);
+    }
+
+    fn two_passes(&mut self, cipher: &ChaCha20, direction: Direction, data: &mut [u8]) {
         for chunk in data.chunks_mut(CHUNK_LEN) {
             authenticated(&mut self.mac, direction, chunk, |chunk| {
                 self.keystream.apply(cipher, chunk)
@@ -50,6 +66,14 @@ pub(crate) fn whole(
     data: &mut [u8],
 ) -> [u8; 16] {
     let (aad_len, message_len) = (aad.len() as u64, data.len() as u64);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = stitched::suits(cipher.cpu())
+        && data.len() >= stitched::BATCH_LEN
+    {
+        let mut message = ChaCha20Poly1305::start(cipher, nonce, aad);
+        stitched::process(simd, cipher, &mut message.keystream, direction, &mut message.mac, data);
+        return message.tag(aad_len, message_len);
+    }
     if BLOCK_LEN + data.len() > ONE_BATCH_LEN {
         let mut message = ChaCha20Poly1305::start(cipher, nonce, aad);
         message.update(cipher, direction, data);

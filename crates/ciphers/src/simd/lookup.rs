@@ -80,7 +80,10 @@ impl<const N: usize> Lookup<N> for Portable {
 }
 
 /// A wrapping word, or [`Words`].
-pub(crate) trait Operand: Add<Output = Self> + Sub<Output = Self> + BitXor<Output = Self> + Sized {}
+pub(crate) trait Operand:
+    Add<Output = Self> + Sub<Output = Self> + BitXor<Output = Self> + Sized
+{
+}
 impl<W: Add<Output = W> + Sub<Output = W> + BitXor<Output = W>> Operand for W {}
 
 /// How a round function makes one word of four table entries.

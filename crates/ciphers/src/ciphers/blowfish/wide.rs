@@ -7,7 +7,11 @@ use crate::simd::lookup::{Mix, MixedLookup, Operand, Words};
 
 impl OnHalves for Blowfish {
     #[inline(always)]
-    fn crypt_halves<I: MixedLookup<N>, const N: usize>(&self, direction: Direction, states: &mut [[Words<I, N>; 2]]) {
+    fn crypt_halves<I: MixedLookup<N>, const N: usize>(
+        &self,
+        direction: Direction,
+        states: &mut [[Words<I, N>; 2]],
+    ) {
         let [first, p @ .., last] = &self.p[direction as usize];
         for [left, _] in &mut *states {
             *left = *left ^ *first as u32;

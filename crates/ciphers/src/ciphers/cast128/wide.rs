@@ -8,7 +8,11 @@ use crate::simd::lookup::{Mix, MixedLookup, Operand, Words};
 
 impl OnHalves for Cast128 {
     #[inline(always)]
-    fn crypt_halves<I: MixedLookup<N>, const N: usize>(&self, direction: Direction, states: &mut [[Words<I, N>; 2]]) {
+    fn crypt_halves<I: MixedLookup<N>, const N: usize>(
+        &self,
+        direction: Direction,
+        states: &mut [[Words<I, N>; 2]],
+    ) {
         for step in 0..self.rounds {
             let round = match direction {
                 Direction::Encrypt => step,
@@ -27,7 +31,12 @@ impl OnHalves for Cast128 {
 }
 
 #[inline(always)]
-fn f<I: MixedLookup<N>, const N: usize>(kind: usize, x: Words<I, N>, mask: u32, bits: u32) -> Words<I, N> {
+fn f<I: MixedLookup<N>, const N: usize>(
+    kind: usize,
+    x: Words<I, N>,
+    mask: u32,
+    bits: u32,
+) -> Words<I, N> {
     let masked = match kind {
         0 => x + mask,
         1 => x ^ mask,

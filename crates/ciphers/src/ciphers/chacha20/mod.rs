@@ -1,12 +1,14 @@
 //! ChaCha20 (RFC 8439): a 256-bit key, a 32-bit block counter and a 96-bit nonce.
 
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod stitched;
 mod vector;
 
 use crate::block::{load_le, store_le, wipe};
 use crate::catalogue::{Construction, Family, KeyLens, Naming, Security, Status};
 use crate::kernel::isa_name;
 use crate::modes::keystream::Leftover;
-use crate::modes::scratch::xor_inline;
+use crate::modes::scratch::{with_scratch, xor, xor_inline};
 use crate::simd::{Cpu, Lanes32, dispatch, each, if_isa};
 use crate::{Error, Kernel, Mode, Result};
 
@@ -25,6 +27,8 @@ pub(crate) const BLOCK_LEN: usize = 64;
 
 const CONSTANTS: &[u8; 16] = b"expand 32-byte k";
 const DOUBLE_ROUNDS: usize = 10;
+/// Of one state by words, in bytes.
+const LONGEST_BATCH: usize = 1024;
 
 pub(crate) struct ChaCha20 {
     cpu: Cpu,
@@ -71,7 +75,7 @@ impl ChaCha20 {
         for block in data.chunks_mut(BLOCK_LEN) {
             let mut state = [input];
             for _ in 0..DOUBLE_ROUNDS {
-                double_round(&mut state);
+                double_round(&mut state, |_| ());
             }
             let mut keystream = [0; BLOCK_LEN];
             store_le(each!(16, |i| state[0][i].wrapping_add(input[i])), &mut keystream);
@@ -98,18 +102,23 @@ fn quarter_round<V: Lanes32>([mut a, mut b, mut c, mut d]: [V; 4]) -> [V; 4] {
     [a, b, c, d]
 }
 
-/// The columns, then the diagonals, of `N` independent states.
+/// The columns, then the diagonals, of `N` independent states. `meanwhile` is called with the
+/// number of each quarter round that ends.
 #[inline(always)]
-fn double_round<V: Lanes32, const N: usize>(states: &mut [[V; 16]; N]) {
+fn double_round<V: Lanes32, const N: usize>(
+    states: &mut [[V; 16]; N],
+    mut meanwhile: impl FnMut(usize),
+) {
     macro_rules! quarter_rounds {
-        ($([$($word:literal),*])*) => {$(
+        ($($number:literal: [$($word:literal),*])*) => {$(
             for state in states.iter_mut() {
                 [$(state[$word]),*] = quarter_round([$(state[$word]),*]);
             }
+            meanwhile($number);
         )*};
     }
-    quarter_rounds!([0, 4, 8, 12] [1, 5, 9, 13] [2, 6, 10, 14] [3, 7, 11, 15]);
-    quarter_rounds!([0, 5, 10, 15] [1, 6, 11, 12] [2, 7, 8, 13] [3, 4, 9, 14]);
+    quarter_rounds!(0: [0, 4, 8, 12] 1: [1, 5, 9, 13] 2: [2, 6, 10, 14] 3: [3, 7, 11, 15]);
+    quarter_rounds!(4: [0, 5, 10, 15] 5: [1, 6, 11, 12] 6: [2, 7, 8, 13] 7: [3, 4, 9, 14]);
 }
 
 /// A place in one nonce's keystream.
@@ -139,6 +148,12 @@ impl Keystream {
         if len as u64 <= room { Ok(()) } else { Err(Error::TooLong(Mode::Stream)) }
     }
 
+    /// The bytes from here to the start of a block.
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn rest_of_block(&self) -> usize {
+        self.leftover.len()
+    }
+
     #[inline(always)]
     fn take_blocks(&mut self, count: usize) -> [u32; 4] {
         let [a, b, c] = self.nonce;
@@ -151,11 +166,18 @@ impl Keystream {
     pub(crate) fn apply(&mut self, cipher: &ChaCha20, data: &mut [u8]) {
         let [head, blocks, tail] = self.leftover.split(data, BLOCK_LEN);
         self.leftover.spend(head);
-        cipher.xor(self.take_blocks(blocks.len() / BLOCK_LEN), blocks);
-        if !tail.is_empty() {
-            cipher.xor(self.take_blocks(1), self.leftover.refill(BLOCK_LEN));
-            self.leftover.spend(tail);
+        if tail.is_empty() {
+            return cipher.xor(self.take_blocks(blocks.len() / BLOCK_LEN), blocks);
         }
+        // The tail's block shares a batch with those before it, which is quicker than one by itself.
+        let (batches, rest) = blocks.split_at_mut(blocks.len() - blocks.len() % LONGEST_BATCH);
+        cipher.xor(self.take_blocks(batches.len() / BLOCK_LEN), batches);
+        with_scratch::<LONGEST_BATCH, _>(rest.len() + BLOCK_LEN, |keystream| {
+            cipher.xor(self.take_blocks(keystream.len() / BLOCK_LEN), keystream);
+            xor(cipher.cpu, rest, keystream);
+            self.leftover.refill(BLOCK_LEN).copy_from_slice(&keystream[rest.len()..]);
+        });
+        self.leftover.spend(tail);
     }
 
     /// [`Self::apply`] for a whole message, whose last block can then share a batch with the others.

@@ -14,7 +14,7 @@ pub(super) fn xor<S: Simd>(simd: S, key: &[u8; 32], mut position: [u32; 4], mut 
     // What one state covers by rows. By words it is four times as much.
     let unit = S::SEGMENTS * BLOCK_LEN;
     while !data.is_empty() {
-        // Only 32 registers can hold two states by words.
+        // A second state hides latency, which is worth its spills once registers are wide.
         let done = if const { S::SEGMENTS >= 2 } && data.len() > 4 * unit {
             by_words::<S, 2>(simd, key, position, data)
         } else if data.len() > 2 * unit {
@@ -53,38 +53,67 @@ fn by_words<S: Simd, const N: usize>(
     position: [u32; 4],
     data: &mut [u8],
 ) -> usize {
-    let (state_blocks, unit) = (4 * S::SEGMENTS, S::SEGMENTS * BLOCK_LEN);
-    let batch_len = N * 4 * unit;
+    let batch_len = ByWords::<S, N>::BATCH_LEN;
     let len = if data.len() < batch_len { data.len() } else { data.len() - data.len() % batch_len };
     simd.run(
         #[inline(always)]
         move || {
-            let words = initial_state(key, position);
-            let mut counters = simd
-                .splat32(position[0])
-                .add32(simd.load(&const { counter_offsets(Some(S::SEGMENTS)) }));
+            let mut blocks = ByWords::<S, N>::new(simd, key, position);
             for batch in data[..len].chunks_mut(batch_len) {
-                let inputs = each!(N, |_| {
-                    let input =
-                        each!(16, |i| if i == 12 { counters } else { simd.splat32(words[i]) });
-                    counters = counters.add32(simd.splat32(state_blocks as u32));
-                    input
-                });
-                let mut states = inputs;
-                for _ in 0..DOUBLE_ROUNDS {
-                    double_round(&mut states);
-                }
-                let keystream = each!(N, |n| {
-                    let rows = each!(4, |row| words32(
-                        each!(4, |i| states[n][4 * row + i].add32(inputs[n][4 * row + i]))
-                    ));
-                    each!(4, |word| S::V::zip_segments(each!(4, |row| rows[row][word])))
-                });
-                apply(simd, keystream.as_flattened().as_flattened(), batch);
+                apply(simd, blocks.next_batch(|_, _| ()).as_flattened(), batch);
             }
         },
     );
     len
+}
+
+/// The keystream in batches of `N` states, each with one word of many blocks in a register.
+pub(super) struct ByWords<S: Simd, const N: usize> {
+    simd: S,
+    words: [u32; 16],
+    counters: S::V,
+}
+
+impl<S: Simd, const N: usize> ByWords<S, N> {
+    pub(super) const BATCH_LEN: usize = N * 16 * S::BYTES;
+
+    #[inline(always)]
+    pub(super) fn new(simd: S, key: &[u8; 32], position: [u32; 4]) -> Self {
+        let offsets = simd.load(&const { counter_offsets(Some(S::SEGMENTS)) });
+        let counters = simd.splat32(position[0]).add32(offsets);
+        Self { simd, words: initial_state(key, position), counters }
+    }
+
+    /// Calls `meanwhile`, which must be `#[inline(always)]`, after each quarter round, with the
+    /// number of the double round and its own number within that.
+    #[inline(always)]
+    pub(super) fn next_batch(
+        &mut self,
+        mut meanwhile: impl FnMut(usize, usize),
+    ) -> [[S::V; 16]; N] {
+        let simd = self.simd;
+        let inputs = each!(N, |_| {
+            let input =
+                each!(16, |i| if i == 12 { self.counters } else { simd.splat32(self.words[i]) });
+            self.counters = self.counters.add32(simd.splat32(4 * S::SEGMENTS as u32));
+            input
+        });
+        let mut states = inputs;
+        for round in 0..DOUBLE_ROUNDS {
+            double_round(
+                &mut states,
+                #[inline(always)]
+                |quarter| meanwhile(round, quarter),
+            );
+        }
+        each!(N, |n| {
+            let rows = each!(4, |row| words32(
+                each!(4, |i| states[n][4 * row + i].add32(inputs[n][4 * row + i]))
+            ));
+            let blocks = each!(4, |word| S::V::zip_segments(each!(4, |row| rows[row][word])));
+            each!(16, |i| blocks[i / 4][i % 4])
+        })
+    }
 }
 
 /// Does all of `data`, which is at most `N` blocks a segment, and returns its length.
@@ -137,7 +166,7 @@ fn by_rows<S: Simd, const N: usize>(
 
 /// XORs as much of `keystream` as `data` needs.
 #[inline(always)]
-fn apply<S: Simd>(simd: S, keystream: &[S::V], data: &mut [u8]) {
+pub(super) fn apply<S: Simd>(simd: S, keystream: &[S::V], data: &mut [u8]) {
     for (index, &vector) in keystream.iter().enumerate() {
         let rest = &mut data[index * S::BYTES..];
         if rest.len() < S::BYTES {

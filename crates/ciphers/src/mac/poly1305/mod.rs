@@ -5,6 +5,7 @@ mod vector;
 
 use zeroize::Zeroize;
 
+use crate::simd::scalar::in_order;
 use crate::simd::{Cpu, if_isa};
 
 /// From this length up, the vector kernel repays computing the powers of `r`.
@@ -20,10 +21,10 @@ struct Residue {
 }
 
 impl Residue {
-    /// Folds what lies above 2^130 back in, times five.
+    /// Folds what lies above 2^130 back in, times five. A product's `top` is about 2^63 at most.
     #[inline(always)]
     fn new(low: u128, top: u64) -> Self {
-        Self { low, top: top & 3 }.plus(u128::from(top >> 2) + u128::from(top & !3), 0)
+        Self { low, top: top & 3 }.plus(u128::from((top >> 2) + (top & !3)), 0)
     }
 
     #[inline(always)]
@@ -49,20 +50,36 @@ impl Residue {
     }
 }
 
+/// The sum of the blocks so far. A kernel copies it, so that it stays in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Accumulator {
+    r: u128,
+    sum: Residue,
+}
+
+impl Accumulator {
+    #[inline(always)]
+    pub(crate) fn absorb(&mut self, block: &[u8; 16]) {
+        self.sum = self.sum.plus(u128::from_le_bytes(*block), 1).times(self.r);
+        // Between a cipher's rounds, the compiler would put every block off until after them.
+        in_order(self.sum.top);
+    }
+}
+
 pub(crate) struct Poly1305 {
     cpu: Cpu,
-    r: u128,
+    /// Has the whole blocks. Only while none is begun may a caller add to it.
+    pub(crate) accumulator: Accumulator,
     s: u128,
-    sum: Residue,
     partial: [u8; 16],
     partial_len: usize,
 }
 
 impl Drop for Poly1305 {
     fn drop(&mut self) {
-        self.r.zeroize();
+        self.accumulator.r.zeroize();
         self.s.zeroize();
-        self.sum.low.zeroize();
+        self.accumulator.sum.low.zeroize();
     }
 }
 
@@ -71,7 +88,8 @@ impl Poly1305 {
     pub(crate) fn new(cpu: Cpu, key: &[u8; 32]) -> Self {
         let halves = key.as_chunks().0;
         let (r, s) = (u128::from_le_bytes(halves[0]) & CLAMP, u128::from_le_bytes(halves[1]));
-        Self { cpu, r, s, sum: Residue { low: 0, top: 0 }, partial: [0; 16], partial_len: 0 }
+        let accumulator = Accumulator { r, sum: Residue { low: 0, top: 0 } };
+        Self { cpu, accumulator, s, partial: [0; 16], partial_len: 0 }
     }
 
     #[inline]
@@ -102,7 +120,7 @@ impl Poly1305 {
 
     /// The tag of the whole blocks so far.
     pub(crate) fn tag(&self) -> [u8; 16] {
-        self.sum.reduced().wrapping_add(self.s).to_le_bytes()
+        self.accumulator.sum.reduced().wrapping_add(self.s).to_le_bytes()
     }
 
     fn keep(&mut self, bytes: &[u8]) {
@@ -117,22 +135,26 @@ impl Poly1305 {
         } else {
             0
         };
-        let mut sum = self.sum;
+        let mut accumulator = self.accumulator;
         for block in &blocks[done / 16..] {
-            sum = sum.plus(u128::from_le_bytes(*block), 1).times(self.r);
+            accumulator.absorb(block);
         }
-        self.sum = sum;
+        self.accumulator = accumulator;
     }
 
     /// Returns how many bytes it took.
     fn absorb_vectors(&mut self, blocks: &[u8]) -> usize {
-        let (r, sum) = (self.r, &mut self.sum);
+        let (r, sum) = (self.accumulator.r, &mut self.accumulator.sum);
         if_isa!(avx512, self.cpu, |simd| return vector::absorb::<_, _, 3, 2>(
             radix::Ifma(simd),
             r,
             sum,
             blocks
         ));
+        // Narrower multipliers take twice as long to repay their set-up.
+        if blocks.len() < 2 * LONG_INPUT {
+            return 0;
+        }
         if_isa!(avx2, self.cpu, |simd| return vector::absorb::<_, _, 5, 1>(
             radix::Halves(simd),
             r,

@@ -58,7 +58,12 @@ fn mix_in_memory<M: Mix, const N: usize>(
             // Three bytes from a register and one from memory balance the integer and load units.
             let word = grouped(indices.reload::<u32>(lane));
             let inner = usize::from(indices.reload::<u8>(4 * lane + 2));
-            let entries = [entry(first, word, 3), second[inner], entry(third, word, 1), entry(fourth, word, 0)];
+            let entries = [
+                entry(first, word, 3),
+                second[inner],
+                entry(third, word, 1),
+                entry(fourth, word, 0),
+            ];
             let Wrapping(word) = M::mix(entries.map(Wrapping));
             // SAFETY: the lane lies within the vector, and any bits are valid there.
             unsafe { mixed.as_mut_ptr().cast::<u32>().add(lane).write_volatile(word) };

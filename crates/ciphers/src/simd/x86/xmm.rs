@@ -92,7 +92,7 @@ impl<const LEVEL: u8> Lanes32 for Xmm<LEVEL> {
     #[inline(always)]
     fn rotl32(self, bits: u32) -> Self {
         if LEVEL >= SSSE3 && LEVEL < AVX512 && bits.is_multiple_of(8) {
-            self.permute_bytes(rotation_indices(bits))
+            self.permute_bytes(Self::hidden(rotation_indices(bits)))
         } else {
             // With AVX-512 the compiler makes one rotation of this.
             self.shl32(bits) | self.shr32(32 - bits)
@@ -101,7 +101,11 @@ impl<const LEVEL: u8> Lanes32 for Xmm<LEVEL> {
 
     #[inline(always)]
     fn swap_bytes32(self) -> Self {
-        if LEVEL >= SSSE3 { self.permute_bytes(SWAP_BYTES32) } else { self.rotl16(8).rotl32(16) }
+        if LEVEL >= SSSE3 {
+            self.permute_bytes(Width128(()).load(&SWAP_BYTES32))
+        } else {
+            self.rotl16(8).rotl32(16)
+        }
     }
 }
 
@@ -153,10 +157,21 @@ impl<const LEVEL: u8> Vector for Xmm<LEVEL> {
 
 impl<const LEVEL: u8> Xmm<LEVEL> {
     #[inline(always)]
-    fn permute_bytes(self, indices: [u8; 16]) -> Self {
+    fn permute_bytes(self, indices: Self) -> Self {
         assert!(LEVEL >= SSSE3);
         // SAFETY: this vector came from a token for its level, which has SSSE3.
-        Self(unsafe { _mm_shuffle_epi8(self.0, Width128::<LEVEL>(()).load(&indices).0) })
+        Self(unsafe { _mm_shuffle_epi8(self.0, indices.0) })
+    }
+
+    /// Shuffle indices that the compiler cannot see. It would make two shuffles of one rotation.
+    #[inline(always)]
+    pub(super) fn hidden(indices: [u8; 16]) -> Self {
+        let Self(mut vector) = Width128(()).load(&indices);
+        // SAFETY: the assembly is only a comment.
+        unsafe {
+            std::arch::asm!("/* {} */", inout(xmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+        }
+        Self(vector)
     }
 }
 

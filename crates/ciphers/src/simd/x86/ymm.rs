@@ -97,7 +97,7 @@ impl<const LEVEL: u8> Lanes32 for Ymm<LEVEL> {
     #[inline(always)]
     fn rotl32(self, bits: u32) -> Self {
         if LEVEL < AVX512 && bits.is_multiple_of(8) {
-            self.shuffle_bytes(Width256(()).splat128(&rotation_indices(bits)))
+            self.shuffle_bytes(Width256(()).broadcast(Xmm::hidden(rotation_indices(bits))))
         } else {
             // With AVX-512 the compiler makes one rotation of this.
             self.shl32(bits) | self.shr32(32 - bits)
