@@ -37,7 +37,7 @@ pub struct BlockCipher<Size> {
     size: PhantomData<Size>,
 }
 
-impl<Size: ArraySize> BlockCipher<Size> {
+impl<Size: ArraySize<ArrayType<u8>: Copy>> BlockCipher<Size> {
     /// Expands `key` for the fastest backend. The cipher's blocks must have `Size` bytes.
     pub fn new(cipher: Cipher, key: &[u8]) -> Result<Self> {
         if cipher.block_len() != Some(Size::USIZE) {
@@ -52,18 +52,18 @@ impl<Size: ArraySize> BlockCipher<Size> {
     }
 }
 
-impl<Size: ArraySize> BlockSizeUser for BlockCipher<Size> {
+impl<Size: ArraySize<ArrayType<u8>: Copy>> BlockSizeUser for BlockCipher<Size> {
     type BlockSize = Size;
 }
 
 /// What a mode is handed to do its work with.
 struct Batches<'a, Size>(&'a BlockCipher<Size>);
 
-impl<Size: ArraySize> BlockSizeUser for Batches<'_, Size> {
+impl<Size: ArraySize<ArrayType<u8>: Copy>> BlockSizeUser for Batches<'_, Size> {
     type BlockSize = Size;
 }
 
-impl<Size: ArraySize> ParBlocksSizeUser for Batches<'_, Size> {
+impl<Size: ArraySize<ArrayType<u8>: Copy>> ParBlocksSizeUser for Batches<'_, Size> {
     // The modes take what is short of a batch one block at a time, so more would slow short messages.
     type ParBlocksSize = cipher::consts::U64;
 }
@@ -74,7 +74,7 @@ macro_rules! direction {
         $cipher:ident::{$with_backend:ident($closure:ident), $blocks:ident},
         $backend:ident::{$block:ident, $batch:ident, $tail:ident}
     ) => {
-        impl<Size: ArraySize> $cipher for BlockCipher<Size> {
+        impl<Size: ArraySize<ArrayType<u8>: Copy>> $cipher for BlockCipher<Size> {
             fn $with_backend(&self, work: impl $closure<BlockSize = Size>) {
                 work.call(&Batches(self));
             }
@@ -84,7 +84,7 @@ macro_rules! direction {
             }
         }
 
-        impl<Size: ArraySize> $backend for Batches<'_, Size> {
+        impl<Size: ArraySize<ArrayType<u8>: Copy>> $backend for Batches<'_, Size> {
             fn $block(&self, block: InOut<'_, '_, Block<Self>>) {
                 self.$tail(std::slice::from_mut(block.into_out_with_copied_in()).into());
             }

@@ -19,7 +19,7 @@ struct Case<Size: ArraySize> {
     plaintext: Vec<Array<u8, Size>>,
 }
 
-impl<Size: ArraySize> Case<Size> {
+impl<Size: ArraySize<ArrayType<u8>: Copy>> Case<Size> {
     fn new(name: &str) -> Self {
         let cipher: Cipher = name.parse().unwrap();
         let mut random = fastrand::Rng::with_seed(1);
@@ -44,7 +44,7 @@ fn bytes<Size: ArraySize>(blocks: &[Array<u8, Size>]) -> Vec<u8> {
     Array::slice_as_flattened(blocks).to_vec()
 }
 
-fn check_ecb_and_cbc<Size: ArraySize>(name: &str) {
+fn check_ecb_and_cbc<Size: ArraySize<ArrayType<u8>: Copy>>(name: &str) {
     let case = Case::<Size>::new(name);
     let keyed = case.keyed();
 
