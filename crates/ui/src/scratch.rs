@@ -113,7 +113,8 @@ mod tests {
         let strangers = ["cipherlab-ui-notes/a/b", "other/cipherlab.lock", "other/a/b"].map(plant);
         #[cfg(unix)]
         std::os::unix::fs::symlink("other", parent.path().join("cipherlab-ui-link")).unwrap();
-        ["cipherlab-ui-dead/cipherlab.lock", "cipherlab-ui-dead/a/plain.txt"].map(plant);
+        plant("cipherlab-ui-dead/cipherlab.lock");
+        plant("cipherlab-ui-dead/a/plain.txt");
 
         Scratch::new_in(parent.path()).unwrap();
         assert!(!parent.path().join("cipherlab-ui-dead").exists());
