@@ -228,15 +228,23 @@ impl Row {
     }
 
     pub fn user_seconds_per_call(&self) -> Option<f64> {
-        self.mean_per_call(|sample| sample.user_seconds)
+        self.cpu_per_call(|sample| sample.user_seconds)
     }
 
     pub fn system_seconds_per_call(&self) -> Option<f64> {
-        self.mean_per_call(|sample| sample.system_seconds)
+        self.cpu_per_call(|sample| sample.system_seconds)
     }
 
     pub fn cpu_seconds_per_call(&self) -> Option<f64> {
-        self.mean_per_call(Sample::cpu_seconds)
+        self.cpu_per_call(Sample::cpu_seconds)
+    }
+
+    /// `None` if the row lasted too few ticks of a coarse clock to be more than luck.
+    fn cpu_per_call(&self, time: impl Fn(&Sample) -> Option<f64>) -> Option<f64> {
+        const ENOUGH_SECONDS: f64 = 0.5;
+        let seconds: f64 = self.samples.iter().map(|sample| sample.seconds).sum();
+        self.mean_per_call(time)
+            .filter(|_| seconds >= ENOUGH_SECONDS || !self.has_coarse_cpu_clock())
     }
 
     /// Whether a sample passed without a tick of the CPU clock, as on Windows, where one is 16 ms.

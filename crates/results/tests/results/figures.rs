@@ -103,10 +103,13 @@ fn each_kind_of_trouble_gets_its_warning() {
 }
 
 #[test]
-fn a_cpu_clock_that_seldom_ticks_is_no_sign_of_a_busy_machine() {
+fn a_coarse_cpu_clock_gives_no_load_for_a_short_row_and_no_warning() {
     let mut row = timed([1000.0; 24]);
     row.samples.iter_mut().for_each(|sample| sample.user_seconds = Some(0.0));
     row.samples[12].user_seconds = Some(0.016);
+    assert_eq!(row.cpu_load(), None);
+    row.samples.iter_mut().for_each(|sample| sample.seconds = 0.04);
+    assert_near(row.cpu_load().unwrap(), 0.016 / 0.96);
     assert_eq!(Warning::about(&[row]), []);
 }
 
