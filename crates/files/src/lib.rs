@@ -15,6 +15,7 @@ mod inspect;
 mod migrate;
 mod modes;
 mod output;
+mod pipeline;
 pub mod recipe;
 pub mod sealed;
 mod secret;

@@ -8,7 +8,7 @@ use tempfile::SpooledTempFile;
 
 use super::Error;
 use super::carrying::Carrying;
-use super::pump::pump;
+use super::pump::{PIECE_LEN, Piece, pump};
 use crate::Result;
 
 /// IEEE 1619's limit on an XTS data unit.
@@ -18,7 +18,11 @@ const SPOOL_IN_MEMORY: usize = 4 << 20;
 
 /// One message on its way through a cipher.
 pub(super) enum Body<'a> {
-    Plain(Stream<&'a Key>),
+    Plain {
+        stream: Stream<&'a Key>,
+        /// The key and IV, where a piece needs only the ciphertext block before it.
+        for_threads: Option<(&'a Key, &'a [u8])>,
+    },
     ChaCha20(Carrying<'a>),
     Authenticated(AeadStream<&'a Key>),
     /// XTS, which takes its data unit whole.
@@ -37,7 +41,10 @@ impl<'a> Body<'a> {
             mode if mode.is_aead() => {
                 Self::Authenticated(AeadStream::new(key, direction, iv, &[])?)
             }
-            _ => Self::Plain(Stream::new(key, direction, iv)?),
+            _ => Self::Plain {
+                stream: Stream::new(key, direction, iv)?,
+                for_threads: has_independent_pieces(key, direction).then_some((key, iv)),
+            },
         })
     }
 
@@ -45,7 +52,7 @@ impl<'a> Body<'a> {
     /// at least `keep` bytes, if there are so many.
     pub fn run(
         &mut self,
-        reader: &mut dyn Read,
+        reader: &mut (dyn Read + Send),
         writer: &mut (dyn Write + Send),
         keep: usize,
     ) -> Result<(u64, Vec<u8>)> {
@@ -59,17 +66,33 @@ impl<'a> Body<'a> {
             };
         }
         let mut processed = 0;
-        let end = pump(reader, writer, keep, |piece, held| {
-            processed += piece.len() as u64;
-            self.update(piece, held)
-        })?;
+        if let Self::Plain { stream, for_threads: Some((key, iv)) } = self {
+            let mut next_iv = iv.to_vec();
+            let pass_on_iv = |piece: &mut Piece| {
+                processed += PIECE_LEN as u64;
+                piece.iv.clone_from(&next_iv);
+                next_iv.copy_from_slice(&piece.bytes[PIECE_LEN - iv.len()..]);
+                Ok(())
+            };
+            let end = pump(reader, writer, keep, pass_on_iv, |piece| {
+                key.decrypt(&piece.iv, &mut piece.bytes).expect("whole blocks, and a checked IV");
+            })?;
+            *stream = Stream::new(*key, Direction::Decrypt, &next_iv)?;
+            return Ok((processed, end));
+        }
+        let in_order = |piece: &mut Piece| {
+            processed += PIECE_LEN as u64;
+            piece.range = self.update(&mut piece.bytes, &mut piece.held)?;
+            Ok(())
+        };
+        let end = pump(reader, writer, keep, in_order, |_| ())?;
         Ok((processed, end))
     }
 
     /// The output is what this adds to `held`, and then the returned range of `piece`.
     fn update(&mut self, piece: &mut [u8], held: &mut Vec<u8>) -> Result<Range<usize>> {
         match self {
-            Self::Plain(stream) => {
+            Self::Plain { stream, .. } => {
                 let origin = piece.as_ptr().addr();
                 let [earlier, part] = stream.update(piece)?;
                 held.extend_from_slice(earlier);
@@ -93,12 +116,18 @@ impl<'a> Body<'a> {
         piece.truncate(range.end);
         piece.splice(..range.start, held);
         match self {
-            Self::Plain(stream) => piece.extend_from_slice(&stream.finish()?),
+            Self::Plain { stream, .. } => piece.extend_from_slice(&stream.finish()?),
             Self::Authenticated(stream) => return Ok((piece, Some(stream))),
             Self::ChaCha20(_) | Self::Unit { .. } => {}
         }
         Ok((piece, None))
     }
+}
+
+fn has_independent_pieces(key: &Key, direction: Direction) -> bool {
+    direction == Direction::Decrypt
+        && matches!(key.mode(), Mode::Ecb | Mode::Cbc | Mode::Cfb | Mode::Cfb8)
+        && key.cipher().block_len().is_some_and(|len| PIECE_LEN.is_multiple_of(len))
 }
 
 /// Ciphertext that has to wait for its tag, in a file without a name. Plaintext never goes here.

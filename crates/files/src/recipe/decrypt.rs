@@ -152,7 +152,7 @@ impl Decryptor {
 fn stream(
     chosen: &Candidate,
     key: &Key,
-    input: &mut dyn Read,
+    input: &mut (dyn Read + Send),
     output: &mut (dyn Write + Send),
 ) -> Result<(Candidate, usize)> {
     let Recipe { layout, mode, .. } = &chosen.recipe;

@@ -8,8 +8,8 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::time::Duration;
 
 use super::chunk::{Chunk, ChunkCipher};
-use super::pipeline::{self, Flow};
 use crate::error::{Error, Result};
+use crate::pipeline::{self, Flow};
 use crate::stream::{Sink, Source};
 
 /// Small enough to stay in the second-level cache from the read to the write.

@@ -8,7 +8,6 @@ mod chunk;
 mod header;
 mod keys;
 mod password;
-mod pipeline;
 mod suite;
 
 use std::io::Write;

@@ -71,6 +71,23 @@ fn long_inputs_round_trip_through_files_and_pipes() {
 }
 
 #[test]
+fn pieces_that_threads_decrypt_join_up() {
+    // Encryption is one stream, so it is an independent check. The last blocks do not divide a piece.
+    for (settings, len) in [
+        ("--cipher 3des --mode cbc", 2 << 20),
+        ("--mode cbc", (2 << 20) - 1),
+        ("--mode ecb", 2_000_000),
+        ("--mode cfb", 2_000_001),
+        ("--mode cfb8", 2_000_001),
+        ("--cipher rijndael-160 --mode cbc", 2_000_000),
+    ] {
+        let (flags, plaintext) = (format!("--recipe openssl {settings}"), noise(len));
+        let file = encrypt(&flags, &password(), &plaintext);
+        decrypt(&flags, &password(), &file).yields(&plaintext, &flags);
+    }
+}
+
+#[test]
 fn a_pipe_gets_nothing_before_the_tag_is_verified() {
     for len in [100, 5 * LONG] {
         let mut file = encrypt("--recipe java-gcm", &key(32), &text(len));

@@ -18,13 +18,13 @@ const MAX_THREADS: usize = 6;
 const SPARE_BATCHES: usize = 2;
 
 #[derive(PartialEq)]
-pub(super) enum Flow {
+pub(crate) enum Flow {
     More,
     End,
 }
 
 /// Stops at the first error in the stream's order. Returns the time spent in `work`, added up.
-pub(super) fn run<B: Default + Send>(
+pub(crate) fn run<B: Default + Send>(
     threads: usize,
     read: impl FnMut(&mut B) -> Result<Flow> + Send,
     work: impl Fn(&mut B) + Sync,
