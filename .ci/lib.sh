@@ -47,6 +47,6 @@ cross_cargo() {
 # build it. Asking Cargo for it alone would change features and compile the kernels again.
 built() {
   cargo test --workspace --locked --no-run --message-format json-render-diagnostics --quiet |
-    jq -er --arg kind "$1" --arg name "$2" \
-      'select(.executable and .target.kind == [$kind] and .target.name == $name) | .executable'
+    jq --slurp -er --arg kind "$1" --arg name "$2" \
+      '.[] | select(.executable and .target.kind == [$kind] and .target.name == $name) | .executable'
 }
