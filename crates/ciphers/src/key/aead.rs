@@ -45,6 +45,7 @@ impl Key {
         compare(&expected, tag).inspect_err(|_| data.fill(0))
     }
 
+    #[inline(always)]
     fn aead(
         &self,
         direction: Direction,

@@ -84,6 +84,8 @@ fn fill_vectors<S: ShuffleSimd>(simd: S, counter: &[u8], stage: &mut [u8]) -> us
             } else if let Ok(block) = counter.try_into() {
                 let step = &const { increments::<16>(S::SEGMENTS, 0) };
                 (simd.splat128(block), &const { increments::<16>(0, 1) }, step)
+            } else if counter.len() == 32 && S::BYTES == 32 {
+                (simd.load(counter), &[0; 64], &const { increments::<32>(1, 0) })
             } else {
                 return 0;
             };

@@ -39,13 +39,14 @@ impl<S> Aes<S> {
     }
 }
 
-/// Runs a pass over whole batches, then single registers, then single blocks. The processor overlaps
-/// the independent steps of the last two by itself, so a short message meets no cliff.
+/// Runs a pass over whole batches, then pairs of registers, one register and single blocks. The
+/// processor overlaps the steps of a tail by itself, so a short message meets no cliff.
 macro_rules! widest_first {
     ($simd:expr, $pass:ident $(::<$inverse:literal>)? ($($argument:expr),*), $data:expr) => {{
         let simd = $simd;
         simd.run(#[inline(always)] move || {
             let rest = parallel::$pass::<_, BATCH $(, $inverse)?>(simd, $($argument,)* $data);
+            let rest = parallel::$pass::<_, 2 $(, $inverse)?>(simd, $($argument,)* rest);
             let rest = parallel::$pass::<_, 1 $(, $inverse)?>(simd, $($argument,)* rest);
             if const { S::SEGMENTS > 1 } {
                 parallel::$pass::<_, 1 $(, $inverse)?>(simd.narrow(), $($argument,)* rest);
