@@ -5,7 +5,7 @@ mod vector;
 
 use zeroize::Zeroize;
 
-use crate::simd::scalar::in_order;
+use crate::simd::scalar::{grouped, in_order};
 use crate::simd::{Cpu, if_isa};
 
 /// From this length up, the vector kernel repays computing the powers of `r`.
@@ -62,7 +62,7 @@ impl Accumulator {
     pub(crate) fn absorb(&mut self, block: &[u8; 16]) {
         self.sum = self.sum.plus(u128::from_le_bytes(*block), 1).times(self.r);
         // Between a cipher's rounds, the compiler would put every block off until after them.
-        in_order(self.sum.top);
+        self.sum.top = in_order(grouped(self.sum.top));
     }
 }
 
