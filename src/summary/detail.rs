@@ -230,16 +230,15 @@ fn add_sweeps(page: &mut Page, rows: &[&Row]) {
         return;
     }
     let mut columns = series_columns(&sweeps.iter().map(|sweep| sweep.rows[0]).collect::<Vec<_>>());
+    let costs = |part: usize| {
+        sweeps
+            .iter()
+            .map(move |sweep| sweep.costs()[part].map_or("too small".into(), figures::seconds))
+    };
     let rate = |sweep: &Sweep| sweep.seconds_per_byte.inverse().scaled(1e-6);
     columns.extend([
-        Column::numbers(
-            "Each call",
-            sweeps.iter().map(|sweep| figures::seconds(sweep.seconds_per_call.value)),
-        ),
-        Column::numbers(
-            "Each byte",
-            sweeps.iter().map(|sweep| figures::seconds(sweep.seconds_per_byte.value)),
-        ),
+        Column::numbers("Each call", costs(0)),
+        Column::numbers("Each byte", costs(1)),
         Column::numbers(
             "Top MB/s",
             sweeps.iter().map(|sweep| {
@@ -252,7 +251,11 @@ fn add_sweeps(page: &mut Page, rows: &[&Row]) {
         ),
         Column::numbers(
             "Half of that at",
-            sweeps.iter().map(|sweep| format!("{} B", figures::number(sweep.break_even_bytes()))),
+            sweeps.iter().map(|sweep| {
+                sweep
+                    .break_even_bytes()
+                    .map_or(String::new(), |bytes| format!("{} B", figures::number(bytes)))
+            }),
         ),
     ]);
     page.heading("The cost of a call and of a byte, fitted over the sizes");

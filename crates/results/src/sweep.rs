@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use crate::stats::{self, Estimate};
 use crate::{Ratio, Row, Task, Workload};
 
+/// Noise can push a cost that is nearly nothing below zero, so costs are raised to this.
+const LEAST_SECONDS: f64 = 1e-15;
+
 /// One contender's time as a straight line over the message size.
 #[derive(Clone, Debug)]
 pub struct Sweep<'a> {
@@ -21,9 +24,16 @@ impl<'a> Sweep<'a> {
         series.into_iter().filter_map(Self::fit).collect()
     }
 
+    /// The seconds for a call and for a byte. Either is absent if it is too small to be seen.
+    pub fn costs(&self) -> [Option<f64>; 2] {
+        [self.seconds_per_call, self.seconds_per_byte]
+            .map(|cost| Some(cost.value).filter(|&seconds| seconds > 2.0 * LEAST_SECONDS))
+    }
+
     /// The size at which a call's fixed cost equals the cost of its bytes.
-    pub fn break_even_bytes(&self) -> f64 {
-        self.seconds_per_call.value / self.seconds_per_byte.value
+    pub fn break_even_bytes(&self) -> Option<f64> {
+        let [call, byte] = self.costs();
+        Some(call? / byte?)
     }
 
     /// Fits each round separately, so that the intervals come from independent fits.
@@ -36,9 +46,8 @@ impl<'a> Sweep<'a> {
             }
         }
         let lines: Vec<_> = rounds.values().filter_map(|points| fit_line(points)).collect();
-        // Noise can push a cost that is nearly nothing below zero.
         let cost = |part: fn(&(f64, f64)) -> f64| {
-            stats::median_estimate(lines.iter().map(|line| part(line).max(1e-15)))
+            stats::median_estimate(lines.iter().map(|line| part(line).max(LEAST_SECONDS)))
         };
         let (seconds_per_call, seconds_per_byte) = (cost(|line| line.0), cost(|line| line.1));
         (!lines.is_empty()).then_some(Self { rows, seconds_per_call, seconds_per_byte })

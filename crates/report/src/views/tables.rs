@@ -63,8 +63,7 @@ fn costs(entries: &[&Entry<'_>]) -> Table {
     for entries in sweeps {
         for sweep in Sweep::all(entries.iter().map(|entry| entry.row)) {
             let names = shown.iter().map(|&facet| cell(entries[0], facet));
-            let costs =
-                [sweep.seconds_per_call, sweep.seconds_per_byte].map(|cost| cost.value.into());
+            let costs = sweep.costs().map(Into::into);
             table.push_tagged(names.chain(costs), tags_without(entries[0], &[Facet::Size]));
         }
     }

@@ -63,7 +63,19 @@ fn a_sweep_separates_the_cost_of_a_call_from_that_of_a_byte() {
     let sweep = &Sweep::all(&rows)[0];
     assert_near(sweep.seconds_per_call.value, 50e-9);
     assert_near(sweep.seconds_per_byte.value, 2e-9);
-    assert_near(sweep.break_even_bytes(), 25.0);
+    assert_near(sweep.break_even_bytes().unwrap(), 25.0);
+}
+
+#[test]
+fn a_cost_that_fits_below_zero_is_not_shown() {
+    let rows = [64, 16384].map(|bytes| {
+        let mut row = timed([1.0 / (bytes as f64 * 2e-9 - 5e-9); 7]);
+        row.task.bytes = bytes;
+        row
+    });
+    let sweep = &Sweep::all(&rows)[0];
+    assert_eq!((sweep.costs()[0], sweep.break_even_bytes()), (None, None));
+    assert_near(sweep.costs()[1].unwrap(), 2e-9);
 }
 
 #[test]
