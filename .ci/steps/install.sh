@@ -10,15 +10,16 @@ server=''
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$scratch"' EXIT
 
 # Unpacks the root package into source/, with the libraries inside it and patched in.
+# Packaged files all bear one old date, by which Cargo would take an earlier build for current.
 unpack() {
   local root=$scratch/source package name
   mkdir "$root"
-  tar -xzf "$scratch"/package/cipherlab-[0-9]*.crate -C "$root" --strip-components 1
+  tar --touch -xzf "$scratch"/package/cipherlab-[0-9]*.crate -C "$root" --strip-components 1
   echo '[patch.crates-io]' >>"$root/Cargo.toml"
   for package in "$scratch"/package/cipherlab-[a-z]*.crate; do
     package=$(basename "$package" .crate) name=${package%-*}
     [[ $name != cipherlab-circuits ]] || continue
-    tar -xzf "$scratch/package/$package.crate" -C "$root"
+    tar --touch -xzf "$scratch/package/$package.crate" -C "$root"
     echo "$name.path = '$package'" >>"$root/Cargo.toml"
   done
   # This points the lock file at the patches, and keeps every other version.
