@@ -65,28 +65,24 @@ impl<'a> Body<'a> {
                 Ok((0, unit))
             };
         }
-        let mut processed = 0;
         if let Self::Plain { stream, for_threads: Some((key, iv)) } = self {
             let mut next_iv = iv.to_vec();
             let pass_on_iv = |piece: &mut Piece| {
-                processed += PIECE_LEN as u64;
                 piece.iv.clone_from(&next_iv);
                 next_iv.copy_from_slice(&piece.bytes[PIECE_LEN - iv.len()..]);
                 Ok(())
             };
-            let end = pump(reader, writer, keep, pass_on_iv, |piece| {
+            let pumped = pump(reader, writer, keep, pass_on_iv, |piece| {
                 key.decrypt(&piece.iv, &mut piece.bytes).expect("whole blocks, and a checked IV");
             })?;
             *stream = Stream::new(*key, Direction::Decrypt, &next_iv)?;
-            return Ok((processed, end));
+            return Ok(pumped);
         }
         let in_order = |piece: &mut Piece| {
-            processed += PIECE_LEN as u64;
             piece.range = self.update(&mut piece.bytes, &mut piece.held)?;
             Ok(())
         };
-        let end = pump(reader, writer, keep, in_order, |_| ())?;
-        Ok((processed, end))
+        pump(reader, writer, keep, in_order, |_| ())
     }
 
     /// The output is what this adds to `held`, and then the returned range of `piece`.

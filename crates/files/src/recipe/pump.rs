@@ -24,19 +24,20 @@ pub(super) struct Piece {
 /// Passes all but the end of `reader` through `in_order`, one piece after another, and then through
 /// `on_any_thread`. Both work in place.
 ///
-/// Returns the end untouched: at least `keep` bytes, if there are so many. A short input is all end,
-/// so nothing of it is written before the caller has checked it.
+/// Returns the count of bytes passed, and the end untouched: at least `keep` bytes, if there are so
+/// many. A short input is all end, so nothing of it is written before the caller has checked it.
 pub(super) fn pump(
     reader: &mut (dyn Read + Send),
     writer: &mut (dyn Write + Send),
     keep: usize,
     mut in_order: impl FnMut(&mut Piece) -> Result<()> + Send,
     on_any_thread: impl Fn(&mut Piece) + Sync,
-) -> Result<Vec<u8>> {
+) -> Result<(u64, Vec<u8>)> {
     let mut ahead = Vec::with_capacity(PIECE_LEN + keep);
     if reader.take((PIECE_LEN + keep) as u64).read_to_end(&mut ahead)? < PIECE_LEN + keep {
-        return Ok(ahead);
+        return Ok((0, ahead));
     }
+    let mut passed = 0;
     let read = |piece: &mut Piece| {
         std::mem::swap(&mut piece.bytes, &mut ahead);
         ahead.resize(PIECE_LEN + keep, 0);
@@ -45,6 +46,7 @@ pub(super) fn pump(
         piece.range = 0..PIECE_LEN;
         piece.held.clear();
         in_order(piece)?;
+        passed += PIECE_LEN as u64;
         let count = fill(reader, &mut ahead[keep..])?;
         ahead.truncate(keep + count);
         Ok(if count < PIECE_LEN { Flow::End } else { Flow::More })
@@ -53,7 +55,7 @@ pub(super) fn pump(
         writer.write_all(&piece.held)?;
         Ok(writer.write_all(&piece.bytes[piece.range.clone()])?)
     })?;
-    Ok(ahead)
+    Ok((passed, ahead))
 }
 
 /// Reads until `buffer` is full or the input ends, and returns the count.
