@@ -37,6 +37,6 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// 128 random bits in hex.
 fn unguessable() -> std::io::Result<String> {
     let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|cause| std::io::Error::other(cause.to_string()))?;
+    cipherlab_files::system::fill_randomly(&mut bytes)?;
     Ok(hex::encode(bytes))
 }
